@@ -1,0 +1,1 @@
+"""The maths of gradient descent. Nothing here reads files or draws."""

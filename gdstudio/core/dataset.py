@@ -1,0 +1,92 @@
+"""The rows that a model is fitted to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gdstudio.core import limits
+from gdstudio.core.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Finite numbers, never changed once made. Compared by identity, which costs nothing."""
+
+    x: Floats  # (rows, features)
+    y: Floats  # (rows,)
+    x_names: tuple[str, ...] = ("x",)
+    y_name: str = "y"
+    source: str = ""  # a file's name, or the credit for an example
+    notes: tuple[str, ...] = ()  # what the user should know, such as rows left out
+
+    def __post_init__(self) -> None:
+        if len(self.x) != len(self.y):
+            raise ValueError(f"x has {len(self.x):,} rows but y has {len(self.y):,}")
+        check_size(*self.x.shape)
+        for name, column in zip((*self.x_names, self.y_name), self.columns, strict=True):
+            _check_values(name, column)
+        self.x.flags.writeable = self.y.flags.writeable = False
+
+    @property
+    def rows(self) -> int:
+        return len(self.y)
+
+    @property
+    def features(self) -> int:
+        return len(self.x_names)
+
+    @property
+    def columns(self) -> list[Floats]:
+        """Each feature, then the target."""
+        return [*self.x.T, self.y]
+
+
+def from_arrays(x: ArrayLike, y: ArrayLike) -> Dataset:
+    """Copy a caller's arrays, shaped (m,), (m, 1) or, for x, (m, n)."""
+    features, target = _as_columns("x", x), _as_columns("y", y)
+    if target.shape[1] != 1:
+        raise ValueError(f"y must be one column, not {target.shape[1]}")
+    count = features.shape[1]
+    names = ("x",) if count == 1 else tuple(f"x{number + 1}" for number in range(count))
+    return Dataset(features, target[:, 0], names)
+
+
+def check_size(rows: int, features: int) -> None:
+    if rows == 0 or features == 0:
+        raise ValueError("the data are empty")
+    if rows > limits.MAX_ROWS:
+        raise ValueError(f"{rows:,} rows is more than the limit of {limits.MAX_ROWS:,}")
+    if features > limits.MAX_FEATURES:
+        raise ValueError(f"{features:,} features is more than the limit of {limits.MAX_FEATURES}")
+    if rows * (features + 1) > limits.MAX_DATA_VALUES:
+        raise ValueError(
+            f"{rows:,} rows of {features + 1} columns is more than the limit of "
+            f"{limits.MAX_DATA_VALUES:,} values"
+        )
+
+
+def _as_columns(name: str, values: ArrayLike) -> Floats:
+    try:
+        given = np.asarray(values)
+        # numpy would convert these without complaint, to numbers the caller never meant.
+        if given.dtype.kind in "cMm" or np.ma.is_masked(values):
+            raise TypeError("found complex numbers, dates or masked values")
+        array = np.array(given, dtype=float, order="F")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must hold only real numbers: {error}") from None
+    if array.ndim not in (1, 2):
+        raise ValueError(f"{name} must be a list or a table of numbers, not shaped {array.shape}")
+    return array[:, None] if array.ndim == 1 else array
+
+
+def _check_values(name: str, column: Floats) -> None:
+    low, high = column.min(), column.max()
+    if not -limits.LARGEST_VALUE <= low <= high <= limits.LARGEST_VALUE:
+        row = int(np.argmin(np.abs(column) <= limits.LARGEST_VALUE))
+        raise ValueError(
+            f"{name} is {column[row]:g} in row {row + 1:,}; values must be finite and within "
+            f"±{limits.LARGEST_VALUE:g}"
+        )
+    if 0 < high - low < limits.SMALLEST_SPREAD:
+        raise ValueError(f"{name} varies by less than {limits.SMALLEST_SPREAD:g}; rescale it")

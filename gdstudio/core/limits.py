@@ -1,0 +1,11 @@
+"""How big a problem may be. Anything larger is refused before work starts."""
+
+MAX_ROWS = 10_000_000
+MAX_FEATURES = 200
+MAX_DATA_VALUES = 50_000_000  # rows × (features + 1): 400 MB
+MAX_STEPS = 10_000_000
+MAX_TRACE_VALUES = 50_000_000  # steps × parameters: 400 MB
+
+# Costs multiply and square these, and the result must still fit in a float.
+LARGEST_VALUE = 1e50
+SMALLEST_SPREAD = 1e-50

@@ -1,0 +1,1 @@
+"""The open project and its history of edits."""

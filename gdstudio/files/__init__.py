@@ -1,0 +1,1 @@
+"""Tables in, projects in and out, and text exports."""

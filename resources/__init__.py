@@ -1,0 +1,1 @@
+"""Icons, fonts and example data, installed as `gdstudio.resources`."""

@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def shared():
+    """The folder of other people's data and answers, which is not part of the project."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "cases.json").exists():
+        pytest.skip("../shared is absent")
+    return folder
