@@ -1,0 +1,83 @@
+"""What one cell says: a number in any usual spelling, nothing, or words."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+OTHER_MARK = {".": ",", ",": "."}
+
+_MISSING = re.compile(r"[\W_]*|n[./]?a\.?|-?nan|null|none|missing|#n/a", re.IGNORECASE)
+_PLAIN_SPELLING = str.maketrans("−–－＋．，’\u00a0\u2009\u202f", "---+.,'   ")
+_CURRENCY = r"[A-Z]{0,2}[$¢£¥￥\u20a0-\u20c0]|USD|EUR|GBP|CHF|JPY|CNY|INR|Rs\.?|kr\.?|zł|Kč"
+_NUMBER = re.compile(
+    rf"""(?P<bracket>\()? (?P<sign>[-+])? (?:(?P<before>{_CURRENCY})\ *)?
+    (?(bracket)|(?P<late_bracket>\()?) (?(sign)|(?P<late_sign>-)?)
+    (?P<whole> \d* | (?!0)\d{{1,3}} (?P<gap>[.,\ ']) (?:\d{{2,3}}(?P=gap))* \d{{3}} )
+    (?: (?!(?P=gap)) (?P<mark>[.,]) (?P<fraction>\d*) )?
+    (?P<exponent>[eE][-+]?\d+)?
+    (?:\ *(?P<after>{_CURRENCY}|%))? (?(bracket)\)) (?(late_bracket)\))""",
+    re.VERBOSE,
+)
+
+
+class Number(NamedTuple):
+    value: float  # taking a lone point or comma for the decimal mark
+    mark: str  # the decimal mark that the spelling implies, or ""
+    grouped: float | None  # the other reading of a spelling such as 1,234
+    symbol: str  # a currency, "%", "()" for an accountant's negative, or ""
+
+
+@lru_cache(maxsize=4096)
+def read_number(cell: str) -> Number | None:
+    match = _NUMBER.fullmatch(cell.strip(" \t\0").translate(_PLAIN_SPELLING).strip())
+    if match is None:
+        return None
+    bracket, sign, before, late_bracket, late_sign, whole, gap, mark, fraction, exponent, after = (
+        match.groups("")
+    )
+    brackets = bracket or late_bracket
+    minus = "-" if brackets or "-" in (sign, late_sign) else ""
+    value = f"{minus}{whole.replace(gap, '') or 0}.{fraction}{exponent}"
+    if not (whole or fraction) or math.isinf(float(value)):
+        return None
+    could_be_grouped = (
+        len(fraction) == 3 and 0 < len(whole) <= 3 and whole[0] != "0" and not exponent
+    )
+    return Number(
+        float(value),
+        mark or OTHER_MARK.get(gap, ""),
+        float(minus + whole + fraction) if could_be_grouped else None,
+        "()" if brackets else before or after,
+    )
+
+
+def is_number(cell: str) -> bool:
+    return read_number(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return _MISSING.fullmatch(cell.strip()) is not None
+
+
+def is_words(cell: str) -> bool:
+    return not is_number(cell) and not is_missing(cell)
+
+
+def proven_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that most of the cells show beyond doubt, if any do."""
+    votes = {".": 0, ",": 0}
+    for cell in cells:
+        number = read_number(cell)
+        if number and number.mark and number.grouped is None:
+            votes[number.mark] += 1
+            if votes[number.mark] > votes[OTHER_MARK[number.mark]] + 20:
+                break  # a clear lead; reading on would only cost time
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+
+
+def quoted(cell: str) -> str:
+    """The cell as a message shows it: short, and on one line."""
+    text = cell.strip()
+    return repr(text if len(text) <= 40 else text[:40] + "…")

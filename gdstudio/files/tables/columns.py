@@ -1,0 +1,127 @@
+"""One column's cells, turned into numbers with a record of what was assumed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from fastnumbers import try_array
+
+from gdstudio.core.arrays import Floats
+from gdstudio.files.tables.cells import OTHER_MARK, is_missing, proven_mark, quoted, read_number
+
+_MARK_NAMES = {".": "point", ",": "comma"}
+_PATIENCE = 300  # a column is text for good once its words outnumber its numbers by this many
+
+
+class UnclearDecimalMark(ValueError):
+    """Values such as 1,234 could be read in two ways, and nothing in the file says which."""
+
+
+@dataclass(frozen=True)
+class MarkHints:
+    """What settles the decimal mark of a column that does not show its own."""
+
+    chosen: str | None  # by the user
+    elsewhere: str | None  # shown by the file's other columns
+    point_is_usual: bool  # false between semicolons, where 1.234 is as likely to be thousands
+
+
+@dataclass
+class Column:
+    name: str
+    hints: MarkHints
+    mark: str | None = None  # the decimal mark, once a cell has needed one
+    parts: list[Floats] = field(default_factory=list)  # NaN where a cell is not a number
+    numbers: int = 0
+    strays: dict[int, str] = field(default_factory=dict)  # cells of words, by line
+    symbols: set[str] = field(default_factory=set)
+    doubt: tuple[int, str] | None = None  # the first cell that `mark` was assumed for
+    dissent: tuple[int, str] | None = None  # the first cell that shows the other mark
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.numbers >= max(len(self.strays), 1)
+
+    def add_numbers(self, values: Floats) -> None:
+        self.parts.append(values)
+        self.numbers += len(values)
+
+    def add_cells(self, cells: Sequence[str], lines: Sequence[int]) -> None:
+        if self._is_text_for_good():
+            return
+        if self.mark is None:
+            self._settle_mark(cells, lines)
+        plain = cells
+        if self.mark == ",":  # swap the marks, but leave cells with points to the careful reader
+            plain = "\n".join(cells).replace(".", "?").replace(",", ".").split("\n")
+        values = try_array(plain if len(plain) == len(cells) else [""] * len(cells), on_fail=np.nan)
+        for row in np.flatnonzero(~np.isfinite(values)).tolist():
+            values[row] = self._read_carefully(cells[row], lines[row])
+        self.parts.append(values)
+        self.numbers += int(np.isfinite(values).sum())
+
+    def check(self) -> None:
+        """Refuse a column that cannot be trusted as numbers."""
+        if not self.is_numeric:
+            example = next((f"text such as {quoted(cell)}" for cell in self.strays.values()), None)
+            raise ValueError(
+                f"column {quoted(self.name)} holds {example or 'nothing'}, not numbers"
+            )
+        if self.doubt and not self.hints.chosen and (self.dissent or not self._may_assume()):
+            line, cell = self.doubt
+            raise UnclearDecimalMark(
+                f"{quoted(cell)} on line {line:,} of column {quoted(self.name)} could hold a "
+                "decimal mark or a thousands mark; choose the decimal mark (--decimal . or "
+                '--decimal , on the command line; the "Decimal mark" box in the window)'
+            )
+
+    def notes(self) -> list[str]:
+        name, notes = quoted(self.name), []
+        if self.doubt and self.mark and not self.hints.chosen:
+            line, cell = self.doubt
+            if self.mark not in cell or not self.hints.elsewhere:
+                notes.append(
+                    f"In {name}, values such as {quoted(cell)} on line {line:,} were read with a "
+                    f"{_MARK_NAMES[self.mark]} as the decimal mark; choose the other if that is wrong."
+                )
+        if self.dissent:
+            line, cell = self.dissent
+            notes.append(f"{name} mixes decimal marks: see {quoted(cell)} on line {line:,}.")
+        if "%" in self.symbols:
+            notes.append(f"In {name}, percentages were read as written: 5% is 5.")
+        if "()" in self.symbols:
+            notes.append(f"In {name}, numbers in brackets were read as negative.")
+        if len(currencies := sorted(self.symbols - {"", "%", "()"})) > 1:
+            notes.append(f"{name} mixes currencies ({', '.join(currencies)}); none was converted.")
+        return notes
+
+    def _is_text_for_good(self) -> bool:
+        return len(self.strays) > self.numbers + _PATIENCE
+
+    def _may_assume(self) -> bool:
+        return bool(self.hints.elsewhere) or (self.mark == "." and self.hints.point_is_usual)
+
+    def _settle_mark(self, cells: Sequence[str], lines: Sequence[int]) -> None:
+        text = "".join(cells)
+        if "." not in text and "," not in text:
+            return
+        self.mark = proven_mark(cells)
+        if self.mark is None:
+            for line, cell in zip(lines, cells, strict=True):
+                if (number := read_number(cell)) and number.mark:
+                    self.doubt = line, cell
+                    self.mark = self.hints.chosen or self.hints.elsewhere or number.mark
+                    return
+
+    def _read_carefully(self, cell: str, line: int) -> float:
+        number = read_number(cell)
+        if number is None:
+            if not is_missing(cell):
+                self.strays[line] = cell
+            return np.nan
+        self.symbols.add(number.symbol)
+        if self.mark and number.mark == OTHER_MARK[self.mark]:
+            if number.grouped is not None:
+                return number.grouped
+            self.dissent = self.dissent or (line, cell)
+        return number.value

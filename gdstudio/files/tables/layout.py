@@ -1,0 +1,178 @@
+"""Where the table starts among titles and comments, and what its columns are called."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_low
+
+from gdstudio.files.tables.cells import is_number, is_words, proven_mark
+from gdstudio.files.tables.chunks import Row
+from gdstudio.files.tables.limits import check_shape
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[/°%$€£²³].*|[kcmµn]?(m|g|s|l|v|a|w|j|hz|pa)|h|min|sec|lbs?|ft|in|mpg|usd|eur"
+    r"|units?|years?|days?|deg\w*|float\d*|int\d*|double",
+    re.IGNORECASE,
+)
+_YEAR = re.compile(r"(18|19|20)\d\d")
+_SAMPLE_CELLS = 4_000
+
+
+class NoTable(ValueError):
+    """Nothing here looks like columns of numbers."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    headings: list[str]  # one for each column; "" where there is none
+    first_line: int  # of the data
+    has_comments: bool  # false where the data themselves start with "#", as ranks do
+    mark: str | None  # the decimal mark, if the columns that show one agree
+    notes: list[str]
+
+
+def find_layout(rows: list[Row], spaced: bool) -> Layout:
+    """Read the top of a file. `spaced` says that white space separates its cells."""
+    numbered = [row for row in rows if any(map(is_number, row.cells))]
+    uncommented = [row for row in numbered if not row.is_comment]
+    has_comments = 2 * len(uncommented) >= len(numbered) or not all(
+        row.is_comment for row in numbered[-3:]
+    )
+    body = uncommented if has_comments else numbered
+    if not body:
+        raise NoTable("found no columns of numbers")
+    # Counting from the bottom makes a tie go to the data rather than to a title.
+    width = Counter(len(row.cells) for row in reversed(body)).most_common(1)[0][0]
+    check_shape(0, width)
+    body = [row for row in body if len(row.cells) == width]
+    sample = body[:: 1 + len(body) * width // _SAMPLE_CELLS]
+    columns = list(zip(*(row.cells for row in sample), strict=True))
+    numeric = [place for place, cells in enumerate(columns) if _is_numeric(cells)]
+    marks = {proven_mark(columns[place]) for place in numeric} - {None}
+
+    usual = median_low(_count_numbers(row, numeric) for row in sample)
+    full = (
+        row for row in body if _count_numbers(row, numeric) >= usual and not _words(row, numeric)
+    )
+    first = next(full, body[0])
+    above = [row for row in rows if row.line < first.line]
+    header = _best_header(above, numeric, width, spaced)
+    if header is None and _is_numbered_header(first, body, numeric):
+        header = first
+
+    notes = []
+    if header:
+        first_line = header.line + 1
+        if _count_numbers(header, numeric):
+            notes.append(f"Took line {header.line} for the header, though it holds numbers.")
+    else:  # rows with gaps may come before the first full one
+        partial = (row for row in body if not _words(row, numeric))
+        first_line = next(partial, first).line
+    if titles := sum(row.line < (header.line if header else first_line) for row in rows):
+        notes.append(f"Skipped {titles} line{'s' * (titles > 1)} above the table.")
+    headings = _headings(header, columns) if header else [""] * width
+    check_shape(0, len(headings))
+    return Layout(
+        headings, first_line, has_comments, marks.pop() if len(marks) == 1 else None, notes
+    )
+
+
+def unique_names(headings: list[str]) -> tuple[str, ...]:
+    names: dict[str, None] = {}
+    for number, heading in enumerate(headings, 1):
+        name = heading or f"column {number}"
+        while name in names:
+            name = f"{name} ({number})"
+        names[name] = None
+    return tuple(names)
+
+
+def _is_numeric(cells: tuple[str, ...]) -> bool:
+    return sum(map(is_number, cells)) >= max(sum(map(is_words, cells)), 1)
+
+
+def _cells_at(row: Row, places: list[int]) -> list[str]:
+    return [row.cells[place].strip() for place in places if place < len(row.cells)]
+
+
+def _count_numbers(row: Row, numeric: list[int]) -> int:
+    return sum(map(is_number, _cells_at(row, numeric)))
+
+
+def _words(row: Row, numeric: list[int]) -> list[str]:
+    return [cell for cell in _cells_at(row, numeric) if is_words(cell)]
+
+
+def _best_header(above: list[Row], numeric: list[int], width: int, spaced: bool) -> Row | None:
+    """The row that best puts words over the numeric columns; of equals, the nearest to the data."""
+    candidates = []
+    for row in (_uncommented(row, spaced) for row in above):
+        labels = [cell for cell in _cells_at(row, numeric) if cell]
+        words = _words(row, numeric)
+        unnamed = (len(row.cells) < width) + (not row.cells[0].strip())  # room for an index
+        if (
+            words
+            and 2 * (len(labels) + unnamed) > len(numeric)
+            and sum(bool(cell.strip()) for cell in row.cells) > 1 - (width == 1)
+            and all(cell.isdigit() for cell in labels if is_number(cell))
+            and not (spaced and len(row.cells) not in (width - 1, width))
+        ):
+            candidates.append(row)
+
+    def merit(row: Row) -> tuple[bool, int, int]:
+        labels = {cell.strip() for cell in row.cells[:width] if is_words(cell)}
+        return len(row.cells) <= width or not row.cells[width].strip(), len(labels), row.line
+
+    # Units come below the names, so the top candidate is never a row of them.
+    names = candidates[:1] + [
+        row
+        for upper, row in pairwise(candidates)
+        if not (row.line == upper.line + 1 and _is_units(row, upper, numeric))
+    ]
+    return max(names, key=merit, default=None)
+
+
+def _is_units(row: Row, upper: Row, numeric: list[int]) -> bool:
+    words = _words(row, numeric)
+    units = sum(_UNIT.fullmatch(word) is not None for word in words)
+    return 2 * units >= len(words) and len(_words(upper, numeric)) >= len(words)
+
+
+def _uncommented(row: Row, spaced: bool) -> Row:
+    """NumPy and gnuplot write the header as a comment."""
+    if not row.is_comment:
+        return row
+    first, *others = row.cells
+    name = first.lstrip("#/ ")
+    return Row(row.line, others if spaced and others and not name else [name or first, *others])
+
+
+def _is_numbered_header(row: Row, body: list[Row], numeric: list[int]) -> bool:
+    """Whether a row of numbers names the columns, by years or by pandas' 0, 1, 2."""
+    cells = [cell.strip() for cell in row.cells]
+    if row is not body[0] or len(cells) < 3:
+        return False
+    if cells == ["", *map(str, range(len(cells) - 1))]:
+        return True
+    labels = _cells_at(row, numeric)
+    years = [int(label) for label in labels if _YEAR.fullmatch(label)]
+    steps = {later - earlier for earlier, later in pairwise(years)}
+    return (
+        len(years) == len(labels) > 1
+        and len(steps) == 1
+        and not any(all(map(_YEAR.fullmatch, _cells_at(other, numeric))) for other in body[1:5])
+    )
+
+
+def _headings(header: Row, columns: list[tuple[str, ...]]) -> list[str]:
+    headings = [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in header.cells]
+    while len(headings) > len(columns) and not headings[-1]:
+        headings.pop()
+    # R leaves out the heading of its row names.
+    if len(headings) == len(columns) - 1 and "".join(columns[-1]).strip():
+        first = columns[0]
+        if all(cell.isdigit() or not is_number(cell) for cell in first):
+            headings.insert(0, "")
+    return headings + [""] * (len(columns) - len(headings))

@@ -1,0 +1,23 @@
+"""How big a file may be. The limits on rows and values are those of gdstudio.core.limits."""
+
+from gdstudio.core.limits import MAX_DATA_VALUES, MAX_ROWS
+
+MAX_BYTES = 1_000_000_000  # for a workbook, once unzipped
+MAX_COLUMNS = 2_000
+MAX_LINE_LENGTH = 1_000_000
+
+
+def check_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(
+            f"{size / 1e6:,.0f} MB is more than the limit of {MAX_BYTES / 1e6:,.0f} MB"
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise ValueError(f"{columns:,} columns is more than the limit of {MAX_COLUMNS:,}")
+    if rows > MAX_ROWS:
+        raise ValueError(f"there are more rows than the limit of {MAX_ROWS:,}")
+    if rows * columns > MAX_DATA_VALUES:
+        raise ValueError(f"there are more cells than the limit of {MAX_DATA_VALUES:,}")

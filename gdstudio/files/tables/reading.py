@@ -1,0 +1,143 @@
+"""From a file or pasted text to a table or a data set."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+from gdstudio.core.dataset import Dataset
+from gdstudio.files.tables.body import Body
+from gdstudio.files.tables.cells import is_number
+from gdstudio.files.tables.chunks import Chunk, Progress, Row
+from gdstudio.files.tables.columns import MarkHints
+from gdstudio.files.tables.layout import NoTable, find_layout
+from gdstudio.files.tables.limits import check_bytes
+from gdstudio.files.tables.table import Table, find_name, listed
+from gdstudio.files.tables.text import decode, text_chunks
+
+# Files are often misnamed, so their first bytes say what they are.
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ROWS_TO_JUDGE_BY = 200
+_LONGEST_PREAMBLE = 10_000
+
+
+def _ignore(fraction: float) -> None:
+    """The default for `progress`."""
+
+
+def read_table(
+    path: Path, sheet: str | None = None, decimal: str | None = None, progress: Progress = _ignore
+) -> Table:
+    """Read delimited text or a workbook. `progress` is told 0..1, and may raise to cancel."""
+    with _failures_named(path.name or str(path)):
+        if not path.is_file():
+            raise ValueError("this is a folder, not a file" if path.is_dir() else "no such file")
+        size = path.stat().st_size
+        check_bytes(size)
+        with path.open("rb") as file:
+            if file.peek(4).startswith(_WORKBOOK_SIGNATURES):
+                return _read_workbook(file, path.name, sheet, decimal, progress)
+            if sheet is not None:
+                raise ValueError("this is a text file, which has no sheets")
+            with decode(file) as stream:
+                chunks = text_chunks(stream, lambda: progress(file.tell() / size))
+                return Table(_read_body(chunks, decimal), path.name)
+
+
+def parse_table(text: str, decimal: str | None = None, progress: Progress = _ignore) -> Table:
+    """Read text pasted from a spreadsheet."""
+    with _failures_named("pasted text"):
+        check_bytes(len(text))
+        data = io.BytesIO(text.encode(errors="replace"))
+        size = len(data.getbuffer())
+        stream = io.TextIOWrapper(data, "utf-8")
+        chunks = text_chunks(stream, lambda: progress(data.tell() / size))
+        return Table(_read_body(chunks, decimal), "pasted text")
+
+
+def load_dataset(
+    path: Path,
+    x: Sequence[str] = (),
+    y: str | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    progress: Progress = _ignore,
+) -> Dataset:
+    """Read the named columns. Those left out are filled in where the choice is obvious."""
+    table = read_table(path, sheet, decimal, progress)
+    features = [table.find(name) for name in x]
+    target = None if y is None else table.find(y)
+    if features and target is not None:
+        return table.dataset(features, target)
+    named = {*features, target}
+    spare = [place for place in table.obvious_columns() or () if place not in named]
+    if len(spare) != (not features) + (target is None):
+        need = "choose columns with --x and --y"
+        if sum(table.numeric) < 2:
+            need = "two columns of numbers are needed"
+        raise ValueError(f"{table.source}: {need}; the columns are {listed(table.names)}")
+    return table.dataset(features or spare[:1], spare[-1] if target is None else target)
+
+
+def _read_workbook(
+    file: BinaryIO, source: str, sheet: str | None, decimal: str | None, progress: Progress
+) -> Table:
+    from gdstudio.files.tables.workbooks import Workbook  # loads calamine, which text never needs
+
+    book = Workbook(file, progress)
+
+    def read(name: str) -> Table:
+        return Table(_read_body(book.chunks(name), decimal), source, book.sheets, name)
+
+    if sheet is not None:
+        return read(book.sheets[find_name("sheet", sheet, book.sheets)])
+    for name in sorted(book.sheets, key=book.hidden.__contains__):
+        with suppress(NoTable):
+            table = read(name)
+            if sum(table.numeric) > 1 and table.rows > 1:
+                return table
+    raise ValueError("no sheet holds a table with two columns of numbers")
+
+
+def _read_body(chunks: Iterator[Chunk], decimal: str | None) -> Body:
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
+    top: list[Chunk] = []
+    rows: list[Row] = []
+    numbered = 0
+    for chunk in chunks:
+        top.append(chunk)
+        rows += (more := chunk.rows())
+        numbered += sum(
+            any(map(is_number, row.cells)) and not row.is_comment
+            for row in more[-_ROWS_TO_JUDGE_BY:]
+        )
+        if numbered >= _ROWS_TO_JUDGE_BY or len(rows) > _LONGEST_PREAMBLE:
+            break
+    if not rows:
+        raise NoTable("it is empty")
+    delimiter = top[0].delimiter
+    layout = find_layout(rows[: len(rows) - len(more) + 1000], spaced=delimiter == " ")
+    body = Body(layout, MarkHints(decimal, layout.mark, point_is_usual=delimiter != ";"))
+    for chunk in chain(top, chunks):
+        body.add(chunk)
+    if not any(column.is_numeric for column in body.columns):
+        raise NoTable("found no columns of numbers")
+    return body
+
+
+@contextmanager
+def _failures_named(source: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None:  # not from the system: a caller cancelling, perhaps
+            raise
+        raise ValueError(f"{source}: {error.strerror}") from None
+    except (ValueError, csv.Error) as error:
+        if not isinstance(error, NoTable | csv.Error) and type(error) is not ValueError:
+            raise
+        raise ValueError(f"{source}: {error}") from None

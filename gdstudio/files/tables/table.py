@@ -1,0 +1,146 @@
+"""A table that has been read, and the data sets that can be chosen from it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from gdstudio.core.dataset import Dataset, check_size
+from gdstudio.files.tables.body import Body
+from gdstudio.files.tables.cells import quoted
+from gdstudio.files.tables.columns import Column
+from gdstudio.files.tables.footers import ends_in_mean, ends_in_sum
+
+_INDEX_HEADING = re.compile(r"|#|id|idx|index|n[or]\.?|obs|row ?(names?)?|unnamed: 0|s\.? ?no\.?")
+_X_HEADING = re.compile(r"x\d*|(x|input|feature|predictor)([ _(\[].*)?")
+_Y_HEADING = re.compile(r"(y|output|target|response|label)([ _(\[].*)?")
+
+
+class Table:
+    def __init__(
+        self, body: Body, source: str, sheets: tuple[str, ...] = (), sheet: str | None = None
+    ) -> None:
+        self._body = body
+        self.source = source
+        self.sheets = sheets
+        self.sheet = sheet
+        self.names = tuple(column.name for column in body.columns)
+        self.numeric = tuple(column.is_numeric for column in body.columns)
+        self.rows = body.rows
+        self.preview = body.preview
+
+    def obvious_columns(self) -> tuple[int, int] | None:
+        """x and y, when there are just two numeric columns besides any index."""
+        places = [place for place, numeric in enumerate(self.numeric) if numeric]
+        if len(places) == 3 and self._is_index(places[0]):
+            del places[0]
+        if len(places) != 2:
+            return None
+        x, y = places
+        return (y, x) if _role(self.names[x]) > _role(self.names[y]) else (x, y)
+
+    def find(self, column: str) -> int:
+        """The place of a column, given its name or else its number from 1."""
+        return find_name("column", column, self.names)
+
+    def dataset(self, x: Sequence[int], y: int) -> Dataset:
+        """The rows that have a number in every chosen column."""
+        chosen = self._choose(x, y)
+        values = [np.concatenate(column.parts) for column in chosen]
+        keep = np.logical_and.reduce([~np.isnan(column) for column in values])
+        notes = [*self._body.notes, *self._notes_on_gaps(chosen, int((~keep).sum()))]
+        if ends_in_sum(values):
+            keep[-1] = False
+            notes.append(f"Left out line {self._body.lines[-1][-1]:,}, the sum of the rows above.")
+        elif ends_in_mean(values):
+            notes.append("The last row equals the mean of the others; remove it if it is not data.")
+        if not keep.any():
+            raise ValueError("no row has a number in every chosen column")
+        if not keep.all():
+            values = [column[keep] for column in values]
+        return Dataset(
+            np.array(values[:-1]).T,
+            values[-1],
+            tuple(self.names[place] for place in x),
+            self.names[y],
+            self.source,
+            (*notes, *(note for column in chosen for note in column.notes())),
+        )
+
+    def _choose(self, x: Sequence[int], y: int) -> list[Column]:
+        if not x:
+            raise ValueError("choose at least one column as x")
+        if y in x:
+            raise ValueError(f"column {quoted(self.names[y])} cannot be both x and y")
+        if len(set(x)) < len(x):
+            twice = max(x, key=x.count)
+            raise ValueError(f"column {quoted(self.names[twice])} is chosen twice as x")
+        check_size(self.rows, len(x))
+        chosen = [self._body.columns[place] for place in (*x, y)]
+        for column in chosen:
+            column.check()
+        return chosen
+
+    def _is_index(self, place: int) -> bool:
+        """Whether a column only labels the rows. A count called "day" may well be a feature."""
+        heading = self._body.layout.headings[place].lower()
+        if not _INDEX_HEADING.fullmatch(heading):
+            return False
+        values = self._body.columns[place].parts[0]
+        if any(self._body.layout.headings):  # filtering and sorting leave an index out of step
+            return not np.any(values % 1 > 0)
+        return values[0] in (0, 1) and bool(np.all(np.diff(values) == 1))
+
+    def _notes_on_gaps(self, chosen: list[Column], gaps: int) -> list[str]:
+        body, notes = self._body, []
+        if gaps:
+            causes = [
+                self._describe_gaps(column) for column in chosen if column.numbers < self.rows
+            ]
+            notes.append(f"Left out {gaps:,} of {self.rows:,} rows: {'; '.join(causes)}.")
+        for lines, kind in (
+            (body.misfits, f"without the table's {len(self.names)} cells"),
+            (body.comments, "marked as a comment"),
+        ):
+            if lines:
+                count = f"{len(lines):,} line{'s' * (len(lines) > 1)}"
+                notes.append(f"Left out {count} {kind} (first on line {lines[0]:,}).")
+        return notes
+
+    def _describe_gaps(self, column: Column) -> str:
+        causes = []
+        if missing := self.rows - column.numbers - len(column.strays):
+            causes.append(f"no value in {missing:,}")
+        for line, cell in islice(column.strays.items(), 1):
+            causes.append(
+                f"text in {len(column.strays):,} (such as {quoted(cell)} on line {line:,})"
+            )
+        return f"{quoted(column.name)} has {' and '.join(causes)}"
+
+
+def find_name(kind: str, wanted: str, names: Sequence[str]) -> int:
+    """Match a name exactly, else apart from case and spacing, else as a number from 1."""
+    if wanted in names:
+        return names.index(wanted)
+    alike = [place for place, name in enumerate(names) if _loosely(name) == _loosely(wanted)]
+    if len(alike) == 1:
+        return alike[0]
+    if wanted.strip().isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    raise ValueError(f"there is no {kind} {quoted(wanted)}; the {kind}s are {listed(names)}")
+
+
+def listed(names: Sequence[str], most: int = 40) -> str:
+    shown = ", ".join(f"{number} {name!r}" for number, name in enumerate(names[:most], 1))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def _role(name: str) -> int:
+    """1 for a heading that says y, -1 for one that says x, otherwise 0."""
+    return bool(_Y_HEADING.fullmatch(name.lower())) - bool(_X_HEADING.fullmatch(name.lower()))
+
+
+def _loosely(name: str) -> str:
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name).casefold())
