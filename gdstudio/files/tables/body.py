@@ -16,7 +16,7 @@ class Body:
         self.layout = layout
         self.columns = [Column(name, hints) for name in unique_names(layout.headings)]
         self.rows = 0
-        self.lines: list[Sequence[int]] = []  # of the rows, chunk by chunk
+        self.last_line = 0
         self.preview: list[list[str]] = []
         self.misfits: list[int] = []  # lines whose cells cannot be matched to the columns
         self.comments: list[int] = []
@@ -29,7 +29,7 @@ class Body:
             if chunk.is_last:
                 rows, notes = split_footer(rows)
                 self.notes += notes
-            if not self.rows:
+            if is_near_an_end:
                 self.notes += subtotal_notes(rows)
             self._add_rows(rows, spaced=chunk.delimiter == " ")
         check_shape(self.rows, len(self.columns))
@@ -37,8 +37,8 @@ class Body:
     def _add_by_shortcut(self, chunk: Chunk) -> bool:
         width = len(self.columns)
         marks = {column.mark for column in self.columns if column.mark}
-        numbers = chunk.numbers(width, "".join(marks)) if len(marks) < 2 else None
-        if numbers is not None:
+        is_plain = len(marks) < 2 and all(column.is_numeric for column in self.columns)
+        if is_plain and (numbers := chunk.numbers(width, "".join(marks))) is not None:
             for column, values in zip(self.columns, numbers.T, strict=True):
                 column.add_numbers(values)
             self._count(range(chunk.first_line, chunk.first_line + len(numbers)))
@@ -79,5 +79,5 @@ class Body:
         self._count(lines)
 
     def _count(self, lines: Sequence[int]) -> None:
-        self.lines.append(lines)
+        self.last_line = lines[-1]
         self.rows += len(lines)

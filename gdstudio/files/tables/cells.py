@@ -17,7 +17,7 @@ _NUMBER = re.compile(
     (?P<whole> \d* | (?!0)\d{{1,3}} (?P<gap>[.,\ ']) (?:\d{{2,3}}(?P=gap))* \d{{3}} )
     (?: (?!(?P=gap)) (?P<mark>[.,]) (?P<fraction>\d*) )?
     (?P<exponent>[eE][-+]?\d+)?
-    (?:\ *(?P<after>{_CURRENCY}|%))? (?(bracket)\)) (?(late_bracket)\))""",
+    (?(sign)|(?P<last_sign>-)?) (?:\ *(?P<after>{_CURRENCY}|%))? (?(bracket)\)) (?(late_bracket)\))""",
     re.VERBOSE,
 )
 
@@ -34,27 +34,27 @@ def read_number(cell: str) -> Number | None:
     match = _NUMBER.fullmatch(cell.strip(" \t\0").translate(_PLAIN_SPELLING).strip())
     if match is None:
         return None
-    bracket, sign, before, late_bracket, late_sign, whole, gap, mark, fraction, exponent, after = (
-        match.groups("")
-    )
-    brackets = bracket or late_bracket
-    minus = "-" if brackets or "-" in (sign, late_sign) else ""
-    value = f"{minus}{whole.replace(gap, '') or 0}.{fraction}{exponent}"
-    if not (whole or fraction) or math.isinf(float(value)):
+    part = match.groupdict("")
+    whole, fraction, exponent = part["whole"], part["fraction"], part["exponent"]
+    brackets = part["bracket"] or part["late_bracket"]
+    signs = part["sign"], part["late_sign"], part["last_sign"]
+    minus = "-" if brackets or "-" in signs else ""
+    value = float(f"{minus}0{whole.replace(part['gap'], '')}.{fraction}{exponent}")
+    if not (whole or fraction) or math.isinf(value):
         return None
     could_be_grouped = (
         len(fraction) == 3 and 0 < len(whole) <= 3 and whole[0] != "0" and not exponent
     )
     return Number(
-        float(value),
-        mark or OTHER_MARK.get(gap, ""),
+        value,
+        part["mark"] or OTHER_MARK.get(part["gap"], ""),
         float(minus + whole + fraction) if could_be_grouped else None,
-        "()" if brackets else before or after,
+        "()" if brackets else part["before"] or part["after"],
     )
 
 
 def is_number(cell: str) -> bool:
-    return read_number(cell) is not None
+    return cell.replace(".", "", 1).isdecimal() or read_number(cell) is not None  # quick test first
 
 
 def is_missing(cell: str) -> bool:
@@ -75,9 +75,3 @@ def proven_mark(cells: Iterable[str]) -> str | None:
             if votes[number.mark] > votes[OTHER_MARK[number.mark]] + 20:
                 break  # a clear lead; reading on would only cost time
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
-
-
-def quoted(cell: str) -> str:
-    """The cell as a message shows it: short, and on one line."""
-    text = cell.strip()
-    return repr(text if len(text) <= 40 else text[:40] + "…")

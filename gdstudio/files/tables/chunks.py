@@ -1,12 +1,14 @@
 """A file is read a chunk at a time, so that the window stays alive and can cancel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from gdstudio.core.arrays import Floats
 
 Progress = Callable[[float], None]
+
+FEWEST_CHUNK_ROWS = 200  # enough to judge a column by, however wide the table
 
 
 class Row(NamedTuple):
@@ -40,7 +42,7 @@ class Chunk:
         """False if it is plain that no row is a comment."""
         return True
 
-    def columns(self, width: int) -> list[list[str]] | None:
+    def columns(self, width: int) -> list[Sequence[str]] | None:
         """A shortcut for when each line is a row of exactly `width` cells."""
         return None
 

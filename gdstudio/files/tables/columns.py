@@ -7,7 +7,8 @@ import numpy as np
 from fastnumbers import try_array
 
 from gdstudio.core.arrays import Floats
-from gdstudio.files.tables.cells import OTHER_MARK, is_missing, proven_mark, quoted, read_number
+from gdstudio.files.tables.cells import OTHER_MARK, is_missing, proven_mark, read_number
+from gdstudio.files.tables.wording import quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _PATIENCE = 300  # a column is text for good once its words outnumber its numbers by this many
@@ -44,7 +45,7 @@ class Column:
 
     def add_numbers(self, values: Floats) -> None:
         self.parts.append(values)
-        self.numbers += len(values)
+        self.numbers += len(values) - int(np.count_nonzero(np.isnan(values)))
 
     def add_cells(self, cells: Sequence[str], lines: Sequence[int]) -> None:
         if self._is_text_for_good():
@@ -57,8 +58,7 @@ class Column:
         values = try_array(plain if len(plain) == len(cells) else [""] * len(cells), on_fail=np.nan)
         for row in np.flatnonzero(~np.isfinite(values)).tolist():
             values[row] = self._read_carefully(cells[row], lines[row])
-        self.parts.append(values)
-        self.numbers += int(np.isfinite(values).sum())
+        self.add_numbers(values)
 
     def check(self) -> None:
         """Refuse a column that cannot be trusted as numbers."""
@@ -79,10 +79,10 @@ class Column:
         name, notes = quoted(self.name), []
         if self.doubt and self.mark and not self.hints.chosen:
             line, cell = self.doubt
-            if self.mark not in cell or not self.hints.elsewhere:
+            if not (self.mark in cell and self.hints.elsewhere and self.hints.point_is_usual):
                 notes.append(
                     f"In {name}, values such as {quoted(cell)} on line {line:,} were read with a "
-                    f"{_MARK_NAMES[self.mark]} as the decimal mark; choose the other if that is wrong."
+                    f"{_MARK_NAMES[self.mark]} as the decimal mark."
                 )
         if self.dissent:
             line, cell = self.dissent

@@ -14,7 +14,7 @@ from gdstudio.files.tables.cells import is_number
 # The later a character comes, the likelier it is to turn up inside a cell.
 _DELIMITERS = "\t;|, "
 _ANY_DELIMITER = re.compile(r"[\s;|,]+")
-_SAMPLE_CHARACTERS = 20_000
+_SAMPLE_LINES = 100
 
 
 def split_lines(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
@@ -27,23 +27,36 @@ def find_delimiter(text: str) -> str:
     if declared := re.match(r'"?sep=([\t;|,:~^])', text):  # Excel's convention
         return declared[1]
     lines = [line for line in text.split("\n") if not line.startswith("#")] or [""]
-    sample = lines[:: 1 + len(text) // _SAMPLE_CHARACTERS]
+    sample = lines[:: 1 + len(lines) // _SAMPLE_LINES]
     scores = {delimiter: _score(sample, delimiter) for delimiter in _DELIMITERS}
     # Nearly the best is enough, since a title can happen to suit the wrong delimiter.
     return next(key for key, score in scores.items() if score >= 0.7 * max(scores.values()))
 
 
 def _score(lines: list[str], delimiter: str) -> float:
-    """How many lines split into equally many cells, with numbers among them."""
+    """How many lines split into equally many cells, with numbers; doubtful ones count half."""
     by_width: Counter[int] = Counter()
     for line in lines:
         cells = next(split_lines([line], delimiter), [])
-        if sum(bool(cell.strip()) for cell in cells) > 1 and any(map(is_number, cells)):
-            by_width[len(cells)] += 1 if any(map(_is_badly_split, cells)) else 2
+        if len(cells) > 1 and any(map(is_number, cells)):
+            by_width[len(cells)] += 1 if _is_doubtful(cells, delimiter) else 2
     return max(by_width.values(), default=0)
+
+
+def _is_doubtful(cells: list[str], delimiter: str) -> bool:
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    # Commas turn "1,5 200,3" into 1, 5 200 and 3, which only look like good numbers.
+    inner = filled[1:-1] if delimiter == "," else []
+    return (
+        len(filled) == 1
+        or any(map(_is_badly_split, filled))
+        or any(" " in cell and is_number(cell) for cell in inner)
+    )
 
 
 def _is_badly_split(cell: str) -> bool:
     """Whether the cell holds numbers that another delimiter would set free, as in "5;2"."""
+    if is_number(cell):
+        return False
     pieces = [piece for piece in _ANY_DELIMITER.split(cell) if piece]
-    return bool(pieces) and not is_number(cell) and all(map(is_number, pieces))
+    return bool(pieces) and all(map(is_number, pieces))

@@ -1,12 +1,14 @@
 """Totals, means and source notes, which must not become data points."""
 
 import re
+from statistics import median_low
 
 import numpy as np
 
 from gdstudio.core.arrays import Floats
-from gdstudio.files.tables.cells import is_number, is_words, quoted
+from gdstudio.files.tables.cells import is_number
 from gdstudio.files.tables.chunks import Row
+from gdstudio.files.tables.wording import counted, quoted
 
 _TOTAL = r"(grand |sub-? ?)?totals?|sums?|summe|gesamt|somme|suma|totale|totaal|итого|合计|合計"
 _STATISTIC = (
@@ -14,30 +16,36 @@ _STATISTIC = (
     r"|std?\.? ?(dev\w*)?|standard deviation|mittelwert|durchschnitt|moyenne|promedio"
 )
 _SUMMARY_LABEL = re.compile(rf"\W*(({_TOTAL}|mean|average)\b.*|({_STATISTIC})\W*)", re.IGNORECASE)
-_TOTAL_LABEL = re.compile(rf"(.* )?({_TOTAL})\W*", re.IGNORECASE)
+_TOTAL_LABEL = re.compile(rf"(.* )?({_TOTAL}|mean)\W*", re.IGNORECASE)
+_LONGEST_FOOTER = 200
 
 
 def split_footer(rows: list[Row]) -> tuple[list[Row], list[str]]:
     """The last rows of a file without their footer, and notes on what the footer held."""
-    end = len(rows)
-    while end and _is_footer(rows[end - 1], rows[: end - 1]):
-        end -= 1
-    if end == len(rows):
+    usual = median_low([_count_numbers(row) for row in rows[:50]] or [0])
+    footer: dict[int, list[str]] = {}
+    for place in reversed(range(len(rows))[-_LONGEST_FOOTER:]):
+        row = rows[place]
+        if _is_note(row, rows[0]) or _is_summary(row, rows[:place]):
+            footer[row.line] = row.cells
+        elif _count_numbers(row) >= usual:  # a row with gaps does not end the search
+            break
+    if not footer:
         return rows, []
-    line, cells = rows[end]
-    start = quoted(next(cell for cell in cells if cell.strip()))
-    count = len(rows) - end
-    return rows[:end], [
-        f"Skipped {count} line{'s' * (count > 1)} of totals or notes below the table, "
-        f"from {start} on line {line:,}."
-    ]
+    first = min(footer)
+    label = quoted(next(cell for cell in footer[first] if cell.strip()))
+    note = (
+        f"Skipped {counted(len(footer), 'line')} of totals or notes below the table, "
+        f"from {label} on line {first:,}."
+    )
+    return [row for row in rows if row.line not in footer], [note]
 
 
 def subtotal_notes(rows: list[Row]) -> list[str]:
     """Among the data, "Total" may be a real name, so such a row is pointed out but kept."""
     for line, cells in rows:
         for cell in cells[:2]:
-            if _TOTAL_LABEL.fullmatch(cell.strip()):
+            if not cell[-1:].isdigit() and _TOTAL_LABEL.fullmatch(cell.strip()):
                 return [f"Line {line:,} is labelled {quoted(cell)}; remove it if it is not data."]
     return []
 
@@ -56,12 +64,20 @@ def ends_in_mean(columns: list[Floats]) -> bool:
     )
 
 
-def _is_footer(row: Row, earlier: list[Row]) -> bool:
+def _count_numbers(row: Row) -> int:
+    return sum(map(is_number, row.cells))
+
+
+def _is_note(row: Row, model: Row) -> bool:
+    """Words without numbers, and not shaped like a row of data that lacks its values."""
     filled = [cell for cell in row.cells if cell.strip()]
-    if not any(map(is_number, filled)):  # a note, unless it is as full as a row with gaps
-        return len(filled) == 1 or not earlier or len(row.cells) != len(earlier[0].cells)
-    place, label = next(((i, c) for i, c in enumerate(row.cells) if is_words(c)), (0, ""))
+    return not _count_numbers(row) and (len(filled) == 1 or len(row.cells) != len(model.cells))
+
+
+def _is_summary(row: Row, earlier: list[Row]) -> bool:
     # A label that other rows share is a category, such as an "Average" rating.
-    return bool(_SUMMARY_LABEL.fullmatch(label.strip())) and not any(
-        other.cells[place : place + 1] == [label] for other in earlier
+    return any(
+        _SUMMARY_LABEL.fullmatch(cell.strip())
+        and not any(other.cells[place : place + 1] == [cell] for other in earlier)
+        for place, cell in enumerate(row.cells)
     )

@@ -10,10 +10,11 @@ from statistics import median_low
 from gdstudio.files.tables.cells import is_number, is_words, proven_mark
 from gdstudio.files.tables.chunks import Row
 from gdstudio.files.tables.limits import check_shape
+from gdstudio.files.tables.wording import counted
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[/°%$€£²³].*|[kcmµn]?(m|g|s|l|v|a|w|j|hz|pa)|h|min|sec|lbs?|ft|in|mpg|usd|eur"
-    r"|units?|years?|days?|deg\w*|float\d*|int\d*|double",
+    r"[(\[].*[)\]]|\w{0,3}[/°%$€£²³]\w{0,3}|[kcmµn]?(m|g|s|hz|pa)|[km][avwjl]|min|sec|lbs?|ft|mpg"
+    r"|usd|eur|units|years|days|hours|degrees|float\d*|int\d*|double",
     re.IGNORECASE,
 )
 _YEAR = re.compile(r"(18|19|20)\d\d")
@@ -37,10 +38,7 @@ def find_layout(rows: list[Row], spaced: bool) -> Layout:
     """Read the top of a file. `spaced` says that white space separates its cells."""
     numbered = [row for row in rows if any(map(is_number, row.cells))]
     uncommented = [row for row in numbered if not row.is_comment]
-    has_comments = 2 * len(uncommented) >= len(numbered) or not all(
-        row.is_comment for row in numbered[-3:]
-    )
-    body = uncommented if has_comments else numbered
+    body = uncommented or numbered
     if not body:
         raise NoTable("found no columns of numbers")
     # Counting from the bottom makes a tie go to the data rather than to a title.
@@ -51,6 +49,7 @@ def find_layout(rows: list[Row], spaced: bool) -> Layout:
     columns = list(zip(*(row.cells for row in sample), strict=True))
     numeric = [place for place, cells in enumerate(columns) if _is_numeric(cells)]
     marks = {proven_mark(columns[place]) for place in numeric} - {None}
+    mark = marks.pop() if len(marks) == 1 else None
 
     usual = median_low(_count_numbers(row, numeric) for row in sample)
     full = (
@@ -71,12 +70,10 @@ def find_layout(rows: list[Row], spaced: bool) -> Layout:
         partial = (row for row in body if not _words(row, numeric))
         first_line = next(partial, first).line
     if titles := sum(row.line < (header.line if header else first_line) for row in rows):
-        notes.append(f"Skipped {titles} line{'s' * (titles > 1)} above the table.")
+        notes.append(f"Skipped {counted(titles, 'line')} above the table.")
     headings = _headings(header, columns) if header else [""] * width
     check_shape(0, len(headings))
-    return Layout(
-        headings, first_line, has_comments, marks.pop() if len(marks) == 1 else None, notes
-    )
+    return Layout(headings, first_line, bool(uncommented), mark, notes)
 
 
 def unique_names(headings: list[str]) -> tuple[str, ...]:
@@ -107,23 +104,12 @@ def _words(row: Row, numeric: list[int]) -> list[str]:
 
 def _best_header(above: list[Row], numeric: list[int], width: int, spaced: bool) -> Row | None:
     """The row that best puts words over the numeric columns; of equals, the nearest to the data."""
-    candidates = []
-    for row in (_uncommented(row, spaced) for row in above):
-        labels = [cell for cell in _cells_at(row, numeric) if cell]
-        words = _words(row, numeric)
-        unnamed = (len(row.cells) < width) + (not row.cells[0].strip())  # room for an index
-        if (
-            words
-            and 2 * (len(labels) + unnamed) > len(numeric)
-            and sum(bool(cell.strip()) for cell in row.cells) > 1 - (width == 1)
-            and all(cell.isdigit() for cell in labels if is_number(cell))
-            and not (spaced and len(row.cells) not in (width - 1, width))
-        ):
-            candidates.append(row)
+    rows = (_uncommented(row, spaced) for row in above)
+    candidates = [row for row in rows if _could_be_header(row, numeric, width, spaced)]
 
     def merit(row: Row) -> tuple[bool, int, int]:
-        labels = {cell.strip() for cell in row.cells[:width] if is_words(cell)}
-        return len(row.cells) <= width or not row.cells[width].strip(), len(labels), row.line
+        fits = not "".join(row.cells[width:]).strip()
+        return fits, len({cell.strip() for cell in row.cells if is_words(cell)}), row.line
 
     # Units come below the names, so the top candidate is never a row of them.
     names = candidates[:1] + [
@@ -134,10 +120,22 @@ def _best_header(above: list[Row], numeric: list[int], width: int, spaced: bool)
     return max(names, key=merit, default=None)
 
 
+def _could_be_header(row: Row, numeric: list[int], width: int, spaced: bool) -> bool:
+    labels = [cell for cell in _cells_at(row, numeric) if cell]
+    is_title = width > 1 and sum(bool(cell.strip()) for cell in row.cells) == 1
+    return (
+        any(map(is_words, labels))
+        and not is_title
+        and 2 * len(labels) >= len(numeric)
+        and all(label.isdigit() for label in labels if is_number(label))  # years, but not 3.5
+        and (len(row.cells) in (width - 1, width) or not spaced)
+    )
+
+
 def _is_units(row: Row, upper: Row, numeric: list[int]) -> bool:
     words = _words(row, numeric)
     units = sum(_UNIT.fullmatch(word) is not None for word in words)
-    return 2 * units >= len(words) and len(_words(upper, numeric)) >= len(words)
+    return 2 * units > len(words) and len(_words(upper, numeric)) >= len(words)
 
 
 def _uncommented(row: Row, spaced: bool) -> Row:

@@ -11,16 +11,16 @@ from typing import BinaryIO
 from gdstudio.core.dataset import Dataset
 from gdstudio.files.tables.body import Body
 from gdstudio.files.tables.cells import is_number
-from gdstudio.files.tables.chunks import Chunk, Progress, Row
+from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Progress, Row
 from gdstudio.files.tables.columns import MarkHints
 from gdstudio.files.tables.layout import NoTable, find_layout
 from gdstudio.files.tables.limits import check_bytes
-from gdstudio.files.tables.table import Table, find_name, listed
+from gdstudio.files.tables.table import Table, find_name
 from gdstudio.files.tables.text import decode, text_chunks
+from gdstudio.files.tables.wording import listed
 
 # Files are often misnamed, so their first bytes say what they are.
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ROWS_TO_JUDGE_BY = 200
 _LONGEST_PREAMBLE = 10_000
 
 
@@ -105,22 +105,11 @@ def _read_workbook(
 def _read_body(chunks: Iterator[Chunk], decimal: str | None) -> Body:
     if decimal not in (None, ".", ","):
         raise ValueError(f"the decimal mark must be '.' or ',', not {decimal!r}")
-    top: list[Chunk] = []
-    rows: list[Row] = []
-    numbered = 0
-    for chunk in chunks:
-        top.append(chunk)
-        rows += (more := chunk.rows())
-        numbered += sum(
-            any(map(is_number, row.cells)) and not row.is_comment
-            for row in more[-_ROWS_TO_JUDGE_BY:]
-        )
-        if numbered >= _ROWS_TO_JUDGE_BY or len(rows) > _LONGEST_PREAMBLE:
-            break
+    top, rows = _read_top(chunks)
     if not rows:
         raise NoTable("it is empty")
     delimiter = top[0].delimiter
-    layout = find_layout(rows[: len(rows) - len(more) + 1000], spaced=delimiter == " ")
+    layout = find_layout(rows, spaced=delimiter == " ")
     body = Body(layout, MarkHints(decimal, layout.mark, point_is_usual=delimiter != ";"))
     for chunk in chain(top, chunks):
         body.add(chunk)
@@ -129,15 +118,31 @@ def _read_body(chunks: Iterator[Chunk], decimal: str | None) -> Body:
     return body
 
 
+def _read_top(chunks: Iterator[Chunk]) -> tuple[list[Chunk], list[Row]]:
+    """The first chunks, and enough of their rows to get well past any preamble."""
+    top: list[Chunk] = []
+    rows: list[Row] = []
+    numbered = 0
+    for chunk in chunks:
+        top.append(chunk)
+        for row in chunk.rows():
+            rows.append(row)
+            numbered += any(map(is_number, row.cells)) and not row.is_comment
+            if numbered == FEWEST_CHUNK_ROWS or len(rows) == _LONGEST_PREAMBLE:
+                return top, rows
+    return top, rows
+
+
 @contextmanager
 def _failures_named(source: str) -> Iterator[None]:
+    """Put the file's name on our own errors, and let whatever `progress` raises pass."""
     try:
         yield
     except OSError as error:
-        if error.errno is None:  # not from the system: a caller cancelling, perhaps
+        if error.errno is None:
             raise
         raise ValueError(f"{source}: {error.strerror}") from None
     except (ValueError, csv.Error) as error:
-        if not isinstance(error, NoTable | csv.Error) and type(error) is not ValueError:
+        if type(error) not in (ValueError, NoTable, csv.Error):
             raise
         raise ValueError(f"{source}: {error}") from None

@@ -9,9 +9,9 @@ import numpy as np
 
 from gdstudio.core.dataset import Dataset, check_size
 from gdstudio.files.tables.body import Body
-from gdstudio.files.tables.cells import quoted
 from gdstudio.files.tables.columns import Column
 from gdstudio.files.tables.footers import ends_in_mean, ends_in_sum
+from gdstudio.files.tables.wording import counted, listed, quoted
 
 _INDEX_HEADING = re.compile(r"|#|id|idx|index|n[or]\.?|obs|row ?(names?)?|unnamed: 0|s\.? ?no\.?")
 _X_HEADING = re.compile(r"x\d*|(x|input|feature|predictor)([ _(\[].*)?")
@@ -53,7 +53,7 @@ class Table:
         notes = [*self._body.notes, *self._notes_on_gaps(chosen, int((~keep).sum()))]
         if ends_in_sum(values):
             keep[-1] = False
-            notes.append(f"Left out line {self._body.lines[-1][-1]:,}, the sum of the rows above.")
+            notes.append(f"Left out line {self._body.last_line:,}, the sum of the rows above.")
         elif ends_in_mean(values):
             notes.append("The last row equals the mean of the others; remove it if it is not data.")
         if not keep.any():
@@ -61,7 +61,7 @@ class Table:
         if not keep.all():
             values = [column[keep] for column in values]
         return Dataset(
-            np.array(values[:-1]).T,
+            np.array(values[:-1]).T,  # the transpose is in Fortran order
             values[-1],
             tuple(self.names[place] for place in x),
             self.names[y],
@@ -105,7 +105,7 @@ class Table:
             (body.comments, "marked as a comment"),
         ):
             if lines:
-                count = f"{len(lines):,} line{'s' * (len(lines) > 1)}"
+                count = counted(len(lines), "line")
                 notes.append(f"Left out {count} {kind} (first on line {lines[0]:,}).")
         return notes
 
@@ -130,11 +130,6 @@ def find_name(kind: str, wanted: str, names: Sequence[str]) -> int:
     if wanted.strip().isdecimal() and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
     raise ValueError(f"there is no {kind} {quoted(wanted)}; the {kind}s are {listed(names)}")
-
-
-def listed(names: Sequence[str], most: int = 40) -> str:
-    shown = ", ".join(f"{number} {name!r}" for number, name in enumerate(names[:most], 1))
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
 def _role(name: str) -> int:

@@ -1,29 +1,26 @@
 """The sheets of .xlsx, .xls and .ods workbooks, as chunks."""
 
-import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
-from typing import IO, BinaryIO
+from typing import BinaryIO
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from gdstudio.files.tables.chunks import Chunk, Progress, Row
+from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Progress, Row
+from gdstudio.files.tables.extents import extents
 from gdstudio.files.tables.limits import check_bytes, check_shape
 
 _CHUNK_CELLS = 4_000
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>')
 
 
 class Workbook:
     def __init__(self, file: BinaryIO, progress: Progress) -> None:
         self._progress = progress
         if zipfile.is_zipfile(file):
-            for rows, columns in _extents(file):
-                check_shape(rows, columns)
-                progress(0.0)
+            _check_size(file, progress)
         file.seek(0)
         with _damage_reported():
             self._book = CalamineWorkbook.from_filelike(file)
@@ -37,8 +34,8 @@ class Workbook:
         if sheet.end is None:
             return
         check_shape(sheet.height, sheet.width)
-        height, size = sheet.end[0] + 1, max(_CHUNK_CELLS // sheet.width, 50)
-        rows = sheet.iter_rows(preserve_errors=True)
+        height, size = sheet.end[0] + 1, max(_CHUNK_CELLS // sheet.width, FEWEST_CHUNK_ROWS)
+        rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
         done = 0
         while done < height:
             is_last = height - done < 2 * size  # keep any footer with the rows above it
@@ -68,38 +65,19 @@ def _as_text(value: object) -> str:
     return text + "0" if text[-4:-3] == "." and "e" not in text else text
 
 
-def _extents(file: BinaryIO) -> Iterator[tuple[int, int]]:
-    """How far the cells of each sheet reach, found without loading the workbook.
-
-    Calamine allocates the whole rectangle, so one cell in a far corner would exhaust memory.
-    """
+def _check_size(file: BinaryIO, progress: Progress) -> None:
     with _damage_reported():
         archive = zipfile.ZipFile(file)
     check_bytes(sum(part.file_size for part in archive.infolist()))
-    for name in archive.namelist():
-        if "worksheets/" in name:
-            with _damage_reported():
-                part = archive.open(name)
-            yield from _growing_extent(part)
+    for rows, columns in _extents(archive):
+        check_shape(rows, columns)
+        progress(0.0)  # a chance to cancel
 
 
-def _growing_extent(sheet: IO[bytes]) -> Iterator[tuple[int, int]]:
-    rows, columns, xml = 0, 0, b""
-    while True:
-        with _damage_reported():
-            more = sheet.read(1 << 16)
-        if not more:
-            return
-        xml = xml[-200:] + more  # overlap, lest a tag be cut in two
-        if found := _FILLED_CELL.findall(xml):
-            letters, digits = zip(*found, strict=True)
-            rows = max(rows, *map(int, digits))
-            columns = max(columns, *map(_column_number, set(letters)))
-        yield rows, columns
-
-
-def _column_number(letters: bytes) -> int:
-    return sum(int(26**place) * (code - 64) for place, code in enumerate(reversed(letters)))
+def _extents(archive: zipfile.ZipFile) -> Iterator[tuple[int, int]]:
+    """A generator of its own, so that the caller's errors are not taken for damage."""
+    with _damage_reported():
+        yield from extents(archive)
 
 
 @contextmanager
@@ -108,7 +86,7 @@ def _damage_reported() -> Iterator[None]:
         yield
     except PasswordError:
         raise ValueError("the workbook has a password; save a copy without one") from None
-    except (KeyboardInterrupt, SystemExit):
+    except (KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except BaseException as error:  # calamine's panics are not Exceptions
         cause = " ".join(str(error).split())[:100]

@@ -1,0 +1,125 @@
+import datetime
+
+import openpyxl
+import pytest
+import xlwt
+from odf import opendocument
+from odf import table as odf
+
+from gdstudio.files.tables import limits, load_dataset, read_table
+
+SHEETS = {
+    "Notes": [["Collected in"], [2024]],
+    "Empty": [],
+    "Cars": [
+        [],
+        ["", "Road test"],
+        ["", "car", "weight", "mpg"],
+        ["", "p", 1.234, 30],
+        ["", "q", 2.875, "21,5"],
+        ["", "r", 3.125, "broke down"],
+        ["", "Total", 7.234, 51.5],
+    ],
+    "Long": [[row, row / 7] for row in range(4_500)],
+}
+
+
+def write_xlsx(path, sheets):
+    book = openpyxl.Workbook(write_only=True)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append([cell if cell != "" else None for cell in row])
+    book.save(path)
+
+
+def write_xls(path, sheets):
+    book = xlwt.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.add_sheet(name)
+        for line, row in enumerate(rows):
+            for place, cell in enumerate(row):
+                sheet.write(line, place, cell)
+    book.save(path)
+
+
+def ods_cell(value, **attributes):
+    if isinstance(value, str):
+        return odf.TableCell(valuetype="string", stringvalue=value) if value else odf.TableCell()
+    return odf.TableCell(valuetype="float", value=value, **attributes)
+
+
+def write_ods(path, sheets, rows_repeated=1, **cell_attributes):
+    book = opendocument.OpenDocumentSpreadsheet()
+    for name, rows in sheets.items():
+        book.spreadsheet.addElement(sheet := odf.Table(name=name))
+        for row in rows:
+            sheet.addElement(element := odf.TableRow(numberrowsrepeated=rows_repeated))
+            for value in row:
+                element.addElement(ods_cell(value, **cell_attributes))
+    book.save(str(path))
+
+
+@pytest.fixture(scope="module", params=[write_xlsx, write_xls, write_ods])
+def workbook(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("books") / request.param.__name__.replace("_", ".")
+    request.param(path, SHEETS)
+    return path
+
+
+def test_first_sheet_with_a_table(workbook):
+    table = read_table(workbook)
+    assert (table.sheets, table.sheet) == (tuple(SHEETS), "Cars")
+    assert table.names == ("car", "weight", "mpg")
+    data = table.dataset([1], 2)
+    assert (list(data.x[:, 0]), list(data.y)) == ([1.234, 2.875], [30, 21.5])
+    assert "'broke down' on line 6" in " ".join(data.notes)
+
+
+@pytest.mark.parametrize("sheet", ["Long", "4"])
+def test_chosen_sheet(workbook, sheet):
+    data = load_dataset(workbook, sheet=sheet, decimal=",")
+    assert list(data.y) == pytest.approx([row / 7 for row in range(4_500)], rel=1e-15)
+
+
+@pytest.mark.parametrize(("sheet", "cause"), [("Vans", "1 'Notes', 2 'Empty'"), ("Empty", "empty")])
+def test_bad_sheet(workbook, sheet, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_table(workbook, sheet)
+
+
+def test_cut_short(workbook, tmp_path):
+    path = tmp_path / workbook.name
+    path.write_bytes(workbook.read_bytes()[:2_000])
+    with pytest.raises(ValueError, match="damaged"):
+        read_table(path)
+
+
+def test_dates_truths_and_errors_are_not_numbers(tmp_path):
+    day = datetime.date(2024, 1, 2)
+    rows = [list("abcd"), [day, True, 1, 2], [day, False, 3, "#DIV/0!"], [day, True, 5, 7]]
+    write_xlsx(tmp_path / "t.xlsx", {"S": rows})
+    assert read_table(tmp_path / "t.xlsx").numeric == (False, False, True, True)
+    assert "'#DIV/0!' on line 3" in load_dataset(tmp_path / "t.xlsx").notes[0]
+
+
+def test_a_cell_in_a_far_corner(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["ALL1000000"] = 1
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(ValueError, match="limit"):
+        read_table(tmp_path / "t.xlsx")
+
+
+def test_a_cell_repeated_without_end(tmp_path):
+    write_ods(tmp_path / "t.ods", {"S": [[1]]}, 1_000_000, numbercolumnsrepeated=1_000)
+    with pytest.raises(ValueError, match="limit"):
+        read_table(tmp_path / "t.ods")
+
+
+def test_size_is_measured_unzipped(tmp_path, monkeypatch):
+    path = tmp_path / "t.xlsx"
+    write_xlsx(path, {"S": [[1, 2]] * 500})
+    monkeypatch.setattr(limits, "MAX_BYTES", 2 * path.stat().st_size)
+    with pytest.raises(ValueError, match="limit"):
+        read_table(path)
