@@ -17,7 +17,8 @@ _NUMBER = re.compile(
     (?P<whole> \d* | (?!0)\d{{1,3}} (?P<gap>[.,\ ']) (?:\d{{2,3}}(?P=gap))* \d{{3}} )
     (?: (?!(?P=gap)) (?P<mark>[.,]) (?P<fraction>\d*) )?
     (?P<exponent>[eE][-+]?\d+)?
-    (?(sign)|(?P<last_sign>-)?) (?:\ *(?P<after>{_CURRENCY}|%))? (?(bracket)\)) (?(late_bracket)\))""",
+    (?(sign)|(?P<last_sign>-)?) (?:\ *(?P<after>{_CURRENCY}|%))?
+    (?(bracket)\)) (?(late_bracket)\))""",
     re.VERBOSE,
 )
 

@@ -26,7 +26,7 @@ def split_lines(lines: Iterable[str], delimiter: str, strict: bool = False) -> I
 def find_delimiter(text: str) -> str:
     if declared := re.match(r'"?sep=([\t;|,:~^])', text):  # Excel's convention
         return declared[1]
-    lines = [line for line in text.split("\n") if not line.startswith("#")] or [""]
+    lines = [line for line in text.split("\n") if not re.match(r"#\W", line)] or [""]
     sample = lines[:: 1 + len(lines) // _SAMPLE_LINES]
     scores = {delimiter: _score(sample, delimiter) for delimiter in _DELIMITERS}
     # Nearly the best is enough, since a title can happen to suit the wrong delimiter.

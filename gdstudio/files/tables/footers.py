@@ -15,9 +15,12 @@ _STATISTIC = (
     r"means?|averages?|avg|median|min(imum)?|max(imum)?|count|all|overall|variance|sd"
     r"|std?\.? ?(dev\w*)?|standard deviation|mittelwert|durchschnitt|moyenne|promedio"
 )
-_SUMMARY_LABEL = re.compile(rf"\W*(({_TOTAL}|mean|average)\b.*|({_STATISTIC})\W*)", re.IGNORECASE)
+_SUMMARY_LABEL = re.compile(
+    rf"\W*(({_TOTAL}|mean|average)\b.*|(.* total|{_STATISTIC})\W*)", re.IGNORECASE
+)
 _TOTAL_LABEL = re.compile(rf"(.* )?({_TOTAL}|mean)\W*", re.IGNORECASE)
 _LONGEST_FOOTER = 200
+_SUMMARY_ROWS = 8
 
 
 def split_footer(rows: list[Row]) -> tuple[list[Row], list[str]]:
@@ -42,11 +45,14 @@ def split_footer(rows: list[Row]) -> tuple[list[Row], list[str]]:
 
 
 def subtotal_notes(rows: list[Row]) -> list[str]:
-    """Among the data, "Total" may be a real name, so such a row is pointed out but kept."""
-    for line, cells in rows:
-        for cell in cells[:2]:
-            if not cell[-1:].isdigit() and _TOTAL_LABEL.fullmatch(cell.strip()):
-                return [f"Line {line:,} is labelled {quoted(cell)}; remove it if it is not data."]
+    """With data below it, "Total" may be a real name, so such a row is pointed out but kept."""
+    for place, row in enumerate(rows):
+        labels = [cell.strip() for cell in row.cells[:2] if not cell[-1:].isdigit()]
+        is_near_the_end = len(rows) - place <= _SUMMARY_ROWS
+        if any(map(_TOTAL_LABEL.fullmatch, labels)) or (
+            is_near_the_end and _is_summary(row, rows[:place] + rows[place + 1 :])
+        ):
+            return [f"Line {row.line:,} looks like a summary row; remove it if it is not data."]
     return []
 
 
@@ -71,13 +77,14 @@ def _count_numbers(row: Row) -> int:
 def _is_note(row: Row, model: Row) -> bool:
     """Words without numbers, and not shaped like a row of data that lacks its values."""
     filled = [cell for cell in row.cells if cell.strip()]
-    return not _count_numbers(row) and (len(filled) == 1 or len(row.cells) != len(model.cells))
+    is_misshapen = len(filled) == 1 or len(row.cells) != len(model.cells)
+    return is_misshapen and not _count_numbers(row) and any(map(str.isalpha, "".join(filled)))
 
 
-def _is_summary(row: Row, earlier: list[Row]) -> bool:
+def _is_summary(row: Row, others: list[Row]) -> bool:
     # A label that other rows share is a category, such as an "Average" rating.
     return any(
         _SUMMARY_LABEL.fullmatch(cell.strip())
-        and not any(other.cells[place : place + 1] == [cell] for other in earlier)
+        and not any(other.cells[place : place + 1] == [cell] for other in others)
         for place, cell in enumerate(row.cells)
     )

@@ -69,9 +69,14 @@ def find_layout(rows: list[Row], spaced: bool) -> Layout:
     else:  # rows with gaps may come before the first full one
         partial = (row for row in body if not _words(row, numeric))
         first_line = next(partial, first).line
+        # pandas heads nameless columns 0, 1, but a curve may well start at the point (0, 1).
+        if first.cells == list(map(str, range(width))) and "." in body[-1].cells[0]:
+            notes.append(f"Took line {first.line} for data; remove it if it numbers the columns.")
     if titles := sum(row.line < (header.line if header else first_line) for row in rows):
         notes.append(f"Skipped {counted(titles, 'line')} above the table.")
     headings = _headings(header, columns) if header else [""] * width
+    if header and len(header.cells) < width and not headings[0]:
+        notes.append("The header is one name short, so the first column was taken for row labels.")
     check_shape(0, len(headings))
     return Layout(headings, first_line, bool(uncommented), mark, notes)
 

@@ -37,8 +37,9 @@ def decode(file: BinaryIO) -> TextIO:
     while sample[-1:] >= b"\x80" and len(sample) < 2 * _SAMPLE_BYTES and (more := file.read(2)):
         sample += more
     file.seek(0)
+    # No threshold: tables look like noise to a detector that expects prose.
     match = charset_normalizer.from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
+        sample, cp_isolation=_ENCODINGS, threshold=np.inf, preemptive_behaviour=False
     ).best()
     if match is None:
         raise ValueError("this is neither text nor a workbook")

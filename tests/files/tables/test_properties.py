@@ -2,7 +2,7 @@ import csv
 import io
 from contextlib import suppress
 
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from gdstudio.files.tables import parse_table, read_table
@@ -23,6 +23,7 @@ labels = st.text('bcz é,;"', max_size=6).map("w{}".format)
 def test_any_dialect_reads_back(
     tmp_path_factory, rows, delimiter, marks, quoting, line_end, encoding, top
 ):
+    assume((delimiter, marks[0]) != (" ", ","))  # "w 1 2,000" is a fair comma-separated line too
     spelling = str.maketrans(dict(zip(",.", marks, strict=True)))
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator=line_end)

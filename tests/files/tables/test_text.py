@@ -98,7 +98,10 @@ def test_only_chosen_columns_cause_drops():
     ("text", "rows", "note"),
     [
         (LABELLED + "Total,8,140", 3, "from 'Total' on line 5"),
-        (LABELLED + "Subtotal,8,140\ns,1,2", 5, "Line 5 is labelled 'Subtotal'"),
+        (LABELLED + "Subtotal,8,140\ns,1,2", 5, "Line 5 looks like a summary"),
+        (LABELLED + "Std. dev.,1.3,30\nN,3,3", 5, "Line 5 looks like a summary"),
+        ("0,1\n" + BODY + "5.5,90", 5, "Took line 1 for data"),
+        ("a,b\n1,5,6\n2,7,9", 2, "one name short"),
         (BODY + "2,10\n10,150", 4, "line 5, the sum"),
         (BODY + "2,10\n2.5,37.5", 5, "equals the mean"),
         (BODY + "1,000,7\n5,6", 4, "without the table's 2 cells (first on line 4)"),
