@@ -9,3 +9,7 @@ MAX_TRACE_VALUES = 50_000_000  # steps × parameters: 400 MB
 # Costs multiply and square these, and the result must still fit in a float.
 LARGEST_VALUE = 1e50
 SMALLEST_SPREAD = 1e-50
+
+
+def most_steps(parameters: int) -> int:
+    return min(MAX_STEPS, MAX_TRACE_VALUES // parameters)

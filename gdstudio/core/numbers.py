@@ -1,0 +1,74 @@
+"""Numbers as people type, read and round them."""
+
+import math
+import re
+from collections.abc import Sequence
+
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:([,. ])\d{3})(?:\1\d{3})*")
+_ROUND_LEADS = (1, 2, 3, 5, 10)
+
+
+def parse_real(text: str) -> float:
+    """Read 0.01, 0,01 or 1e-2 alike, whatever the system's language."""
+    text = text.strip().replace("−", "-")
+    if "," in text and _GROUPED.fullmatch(text):
+        plain, decimal = text.replace(",", ""), text.replace(",", ".", 1)
+        raise ValueError(f"{text} could mean {plain} or {decimal}; type one of those")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise ValueError(f"{text!r} is not a number") from None
+
+
+def parse_count(text: str) -> float:
+    """Like `parse_real`, but a mark before three digits can only separate thousands."""
+    grouped = _GROUPED.fullmatch(text.strip())
+    return parse_real(text.replace(grouped[1], "") if grouped else text)
+
+
+def show(value: float, digits: int = 4, *, pad: bool = False) -> str:
+    """Round for reading. `pad` keeps trailing zeros, so a changing number holds its width."""
+    value += 0.0  # turns -0.0 into 0.0
+    if 10**digits <= round(abs(value), 0) < 1e9:
+        return f"{value:.0f}"
+    text = f"{value:{'#' if pad else ''}.{digits}g}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", text).removesuffix(".")
+
+
+def show_exactly(value: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return re.sub(r"e\+?(-?)0*", r"e\1", repr(float(value))).removesuffix(".0")
+
+
+def show_apart(first: float, second: float) -> tuple[str, str]:
+    """Two numbers, with enough digits to tell them apart."""
+    digits = next((n for n in range(3, 17) if show(first, n) != show(second, n)), 3)
+    return show(first, digits), show(second, digits)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def equation(theta: Sequence[float], x_names: Sequence[str], y_name: str, pad: bool = False) -> str:
+    """The fitted line as on a blackboard: y = 4.215 + 2.77x."""
+    text = f"{y_name} = {show(theta[0], pad=pad)}"
+    for weight, name in zip(theta[1:], x_names, strict=True):
+        size = show(abs(weight), pad=pad)
+        times = "" if name == "x" and "e" not in size else "·"
+        text += f" {'-' if weight < 0 else '+'} {size}{times}{name}"
+    return text
+
+
+def round_down(value: float) -> float:
+    """The largest of 1, 2, 3, 5, 10, 20, ... (or 0.5, 0.3, ...) that is not above `value`."""
+    return max(near for near in _round_numbers(value) if near <= value * (1 + 1e-9))
+
+
+def round_up(value: float) -> float:
+    return min(near for near in _round_numbers(value) if near >= value * (1 - 1e-9))
+
+
+def _round_numbers(value: float) -> list[float]:
+    exponent = math.floor(math.log10(value))
+    return [float(f"{lead}e{exponent}") for lead in _ROUND_LEADS]

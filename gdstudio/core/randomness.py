@@ -1,0 +1,23 @@
+"""The separate random streams that one seed gives.
+
+NumPy keeps RandomState's output frozen, so a saved project replays the same for ever.
+Changing anything here changes every saved run.
+"""
+
+from numpy.random import RandomState
+
+
+def for_data(seed: int) -> RandomState:
+    return RandomState(seed)
+
+
+def for_start(seed: int) -> RandomState:
+    return RandomState([seed, 1])
+
+
+def for_order(seed: int, block: int) -> RandomState:
+    return RandomState([seed, 2, block])
+
+
+def for_outliers(seed: int) -> RandomState:
+    return RandomState([seed, 3])
