@@ -1,0 +1,85 @@
+"""What a project holds. All of it is frozen, so an edit makes a new one and undo is a swap."""
+
+from dataclasses import dataclass, field, replace
+
+from gdstudio.core.dataset import Dataset
+from gdstudio.core.plan import BEGINNING, Origin, Plan, check
+from gdstudio.core.settings import Settings
+from gdstudio.core.work import Unit
+
+SUFFIX = ".gds"
+MAX_RUNS = 12
+MAX_NAME_LENGTH = 80
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One run in a project."""
+
+    settings: Settings = field(default_factory=Settings)
+    name: str = ""  # empty: named after what sets it apart
+    look: int = 0  # which colour and marker it wears
+    visible: bool = True
+    origin: Origin = BEGINNING
+
+    def __post_init__(self) -> None:
+        if len(self.name) > MAX_NAME_LENGTH:
+            raise ValueError(f"a run's name may have at most {MAX_NAME_LENGTH} characters")
+        if not 0 <= self.look < MAX_RUNS:
+            raise ValueError(f"there is no colour number {self.look}")
+
+
+@dataclass(frozen=True)
+class Project:
+    data: Dataset | None = None  # None: each run's settings generate its points
+    runs: tuple[Entry, ...] = (Entry(),)
+    selected: int = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.runs) <= MAX_RUNS:
+            raise ValueError(f"a project holds 1 to {MAX_RUNS} runs, not {len(self.runs)}")
+        if not 0 <= self.selected < len(self.runs):
+            raise ValueError("the selected run does not exist")
+        for entry in self.runs:
+            check(entry.settings, self.data)
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Project":
+        source = plan.problem.source
+        entry = Entry(plan.settings, origin=plan.origin)
+        return cls(source if isinstance(source, Dataset) else None, (entry,))
+
+    @property
+    def entry(self) -> Entry:
+        return self.runs[self.selected]
+
+    @property
+    def settings(self) -> Settings:
+        return self.entry.settings
+
+    def with_entry(self, index: int, entry: Entry) -> "Project":
+        return replace(self, runs=(*self.runs[:index], entry, *self.runs[index + 1 :]))
+
+
+@dataclass(frozen=True)
+class View:
+    """How a project is being looked at. Saved with it, but not part of undo."""
+
+    cursor: float = 0.0  # the work done, counted in `unit`
+    unit: Unit = "steps"
+    log_cost: bool = False
+    log_work: bool | None = None  # None: only for long runs
+    show_ahead: bool = True
+    pair: tuple[int, int] = (0, 1)  # the parameters on the contour's axes
+    inside: bool = False  # whether the inside of the current step is shown
+    layers: frozenset[str] = frozenset({"residuals", "gradients", "batch-loss"})
+    zooms: dict[str, tuple[float, float, float, float]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.cursor < 2**53:
+            raise ValueError("the cursor is out of range")
+        if min(self.pair) < 0 or self.pair[0] == self.pair[1]:
+            raise ValueError("the contour needs two different parameters")
+        for left, right, bottom, top in self.zooms.values():
+            if not (-1e150 < left < right < 1e150 and -1e150 < bottom < top < 1e150):
+                raise ValueError("a plot's range is out of bounds")

@@ -1,0 +1,34 @@
+"""Every step of a run as CSV."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from gdstudio.core.run import Run
+from gdstudio.core.work import work_after
+from gdstudio.files.atomic import replacing
+
+_VALUES_AT_ONCE = 200_000
+
+
+def write_trace(path: Path, run: Run, progress: Callable[[float], None] = lambda _: None) -> None:
+    """One row a step, from the start, with parameters in the data's units and full precision."""
+    parameters = [f"theta{index}" for index in range(len(run.theta))]
+    height = _VALUES_AT_ONCE // (len(parameters) + 4)
+    with replacing(path) as file:
+        file.write(",".join(["step", "epoch", "examples", *parameters, "cost"]).encode() + b"\n")
+        for first in range(0, run.steps + 1, height):
+            steps = np.arange(first, min(first + height, run.steps + 1))
+            columns = [
+                work_after(run.plan, steps, "steps"),
+                run.plan.batches.epoch_of(steps),
+                work_after(run.plan, steps, "examples"),
+                *run.thetas[steps].T,
+                run.costs[steps],
+            ]
+            rows = list(zip(*(column.tolist() for column in columns), strict=True))
+            # Rows of numbers in JSON are CSV with brackets, and far quicker to format.
+            file.write(msgspec.json.encode(rows)[2:-2].replace(b"],[", b"\n") + b"\n")
+            progress(first / (run.steps + 1))
