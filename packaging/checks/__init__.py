@@ -1,0 +1,1 @@
+"""Checks of the finished installers. check.py runs them."""

@@ -1,0 +1,59 @@
+"""The Windows installer and the portable zip."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import dlls
+from product import FACTS, ICONS, PACKAGING, PUBLISHER, VERSION, artefact
+from shell import run
+from sizes import size_of
+
+# A Windows program either opens a console or cannot print, so there are two. The console one
+# becomes gdstudio.com, which a prompt prefers to gdstudio.exe when it is given `gdstudio`.
+CONSOLE_TWIN = "gdstudio-console"
+
+
+def pack(bundle: Path) -> list[Path]:
+    (bundle / f"{CONSOLE_TWIN}.exe").rename(bundle / "gdstudio.com")
+    dlls.require_complete(bundle)
+    portable = shutil.make_archive(str(artefact("windows-x64")), "zip", bundle.parent, bundle.name)
+    return [_installer(bundle), Path(portable)]
+
+
+def version_resource() -> object:
+    """What Explorer and Task Manager call the program."""
+    from PyInstaller.utils.win32 import versioninfo as info  # importable only on Windows
+
+    numbers = (*map(int, VERSION.split(".")), 0)
+    texts = {
+        "CompanyName": PUBLISHER,
+        "FileDescription": "gdstudio",
+        "FileVersion": VERSION,
+        "ProductName": "gdstudio",
+        "ProductVersion": VERSION,
+    }
+    english, unicode = 0x0409, 0x04B0
+    strings = [info.StringStruct(name, text) for name, text in texts.items()]
+    return info.VSVersionInfo(
+        info.FixedFileInfo(numbers, numbers),
+        [
+            info.StringFileInfo([info.StringTable(f"{english:04X}{unicode:04X}", strings)]),
+            info.VarFileInfo([info.VarStruct("Translation", [english, unicode])]),
+        ],
+    )
+
+
+def _installer(bundle: Path) -> Path:
+    installer = artefact("windows-x64-setup.exe")
+    facts = FACTS | {
+        "bundle": bundle,
+        "icon": ICONS / "gdstudio.ico",
+        "installer": installer,
+        "kibibytes": size_of(bundle) // 1024,
+        # NSIS for Windows makes only 32-bit installers, and 64-bit Wine runs only 64-bit ones.
+        "target": "x86-unicode" if sys.platform == "win32" else "amd64-unicode",
+    }
+    definitions = [f"-D{name.upper()}={value}" for name, value in facts.items()]
+    run("makensis", "-V2", "-WX", *definitions, PACKAGING / "templates" / "installer.nsi")
+    return installer
