@@ -1,6 +1,7 @@
 """The rows that a model is fitted to."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,8 +25,9 @@ class Dataset:
         if len(self.x) != len(self.y):
             raise ValueError(f"x has {len(self.x):,} rows but y has {len(self.y):,}")
         check_size(*self.x.shape)
-        for name, column in zip((*self.x_names, self.y_name), self.columns, strict=True):
-            _check_values(name, column)
+        names = (*self.x_names, self.y_name)
+        for name, column, extent in zip(names, self.columns, self.extents, strict=True):
+            _check_values(name, column, *extent)
         self.x.flags.writeable = self.y.flags.writeable = False
 
     @property
@@ -40,6 +42,11 @@ class Dataset:
     def columns(self) -> list[Floats]:
         """Each feature, then the target."""
         return [*self.x.T, self.y]
+
+    @cached_property
+    def extents(self) -> list[tuple[float, float]]:
+        """Each column's lowest and highest value."""
+        return [(float(column.min()), float(column.max())) for column in self.columns]
 
 
 def from_arrays(x: ArrayLike, y: ArrayLike) -> Dataset:
@@ -80,8 +87,7 @@ def _as_columns(name: str, values: ArrayLike) -> Floats:
     return array[:, None] if array.ndim == 1 else array
 
 
-def _check_values(name: str, column: Floats) -> None:
-    low, high = column.min(), column.max()
+def _check_values(name: str, column: Floats, low: float, high: float) -> None:
     if not -limits.LARGEST_VALUE <= low <= high <= limits.LARGEST_VALUE:
         row = int(np.argmin(np.abs(column) <= limits.LARGEST_VALUE))
         raise ValueError(

@@ -37,8 +37,7 @@ class Forecast:
     @property
     def curvatures(self) -> Floats:
         """Of an average batch's cost. Under sse it is flatter than the whole set's."""
-        weight, size, rows = self.problem.objective.weight, self.batches.size, self.batches.rows
-        return self.problem.curvatures * (weight(size) * size / (weight(rows) * rows))
+        return self.problem.curvatures * self.problem.objective.share(self.batches.size)
 
     @property
     def steepest_batch(self) -> float:

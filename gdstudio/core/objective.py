@@ -39,6 +39,10 @@ class SquaredError:
             return np.ones(np.shape(rows))
         return np.divide(0.5 if self.convention == "half-mse" else 1.0, rows)
 
+    def share(self, rows: int) -> float:
+        """An average batch's cost over the whole set's: 1, except under sse."""
+        return float(self.weight(rows) * rows / (self.whole_set.weight * self._data.rows))
+
     @staticmethod
     def errors(theta: Floats, batch: Batch) -> Floats:
         """Prediction minus truth, for each row. `theta` is (parameters, ...)."""
@@ -57,7 +61,14 @@ class SquaredError:
         return self.cost(np.ascontiguousarray(thetas.T), (batch or self.whole_set).widened())
 
     def batch(self, rows: Indices) -> Batch:
-        return next(self.batches(rows[None], np.array([len(rows)])))
+        x = self._scaling.features(self._data.x[rows])
+        return Batch(
+            np.vstack([np.ones(len(rows)), x.T]), self._data.y[rows], self.weight(len(rows))
+        )
+
+    def side_by_side(self, rows: Indices, sizes: Indices) -> Batch:
+        """Many batches, given as (batches, batch size), along the last axis of one."""
+        return next(self.batches(rows.T[None], sizes[None]))
 
     def batches(self, rows: Indices, sizes: Indices) -> Iterator[Batch]:
         """A batch for each step. `rows` is (steps, batch size, ...); `sizes` is (steps, ...)."""

@@ -1,7 +1,7 @@
 """Settings made definite for their data: everything a descent needs, checked before it starts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,6 +57,10 @@ class Plan:
     def definite(self) -> Settings:
         """Settings that give this very run, with nothing left to pick."""
         return self.settings.changed(alpha=self.alpha, epochs=self.epochs, scale=self.problem.scale)
+
+    def as_variant(self, variant: str) -> "Plan":
+        settings = self.settings.changed(variant=variant)
+        return replace(self, settings=settings, batches=Batches(self.batches.rows, settings))
 
 
 def make_plan(

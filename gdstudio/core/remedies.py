@@ -1,13 +1,11 @@
 """Changes of settings that cure a run which did not converge."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from gdstudio.core.batches import Batches
 from gdstudio.core.numbers import count, round_down, round_up, show
 from gdstudio.core.plan import Plan
-from gdstudio.core.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ def calm_the_noise(plan: Plan) -> tuple[Fix, ...]:
         changes = {"alpha": smaller, "scale": plan.problem.scale, "epochs": plan.epochs}
         fixes.append(Fix(f"Use α = {show(smaller)}", changes))
 
-    whole = replace(plan, batches=Batches(plan.batches.rows, Settings(variant="batch")))
+    whole = plan.as_variant("batch")
     alpha = plan.alpha if plan.alpha < plan.problem.alpha_limit else whole.forecast.brisk_alpha()
     changes = {"alpha": alpha, "scale": plan.problem.scale, "epochs": _epochs_needed(whole, alpha)}
     return (*fixes, Fix("Use batch", {"variant": "batch", **changes}))

@@ -1,5 +1,6 @@
 """A descent and its results, as the window, the command line and Python all see it."""
 
+import math
 import operator
 from collections import deque
 from collections.abc import Iterator
@@ -88,6 +89,17 @@ class Run:
     @property
     def alpha_limit(self) -> float:
         return self.plan.problem.alpha_limit
+
+    @property
+    def distance(self) -> float:
+        """From the last parameters to the minimum."""
+        problem = self.plan.problem
+        best = problem.scaling.to_data_units(problem.nearest_minimum(self.plan.start))
+        return math.dist(self.theta, best)
+
+    @cached_property
+    def cost_range(self) -> tuple[float, float]:
+        return float(self.costs.min()), float(self.costs.max())
 
     @cached_property
     def steps_to_one_percent(self) -> int | None:

@@ -34,12 +34,13 @@ class Sweep:
     def alpha_limit(self) -> float:
         return self.plan.problem.alpha_limit
 
-    def settings_at(self, index: int) -> Settings:
-        """The run behind the first seed's result at `values[index]`."""
-        changes = {self.setting: float(self.values[index])}
-        if self.setting == "batch_size":
-            return self.plan.definite.changed(variant="mini-batch", **changes)
-        return self.plan.definite.changed(**changes)
+    def changes_at(self, index: int) -> dict[str, Any]:
+        """The settings that turn the swept run into the one at `values[index]`."""
+        plan = self.plan
+        fixed = {"alpha": plan.alpha, "epochs": plan.epochs, "scale": plan.problem.scale}
+        if self.setting == "alpha":
+            return fixed | {"alpha": float(self.values[index])}
+        return fixed | {"variant": "mini-batch", "batch_size": int(self.values[index])}
 
 
 def sweep(
@@ -94,7 +95,10 @@ def _fill_rates(result: Sweep, seed: int) -> Iterator[float]:
 
 def _fill_batch_sizes(result: Sweep, seed: int) -> Iterator[float]:
     problem = result.plan.problem
-    everything = [result.settings_at(index) for index in range(len(result.values))]
+    everything = [
+        result.plan.settings.changed(**result.changes_at(index))
+        for index in range(len(result.values))
+    ]
     for settings in everything:
         check(settings, problem.data)
     for index, settings in enumerate(everything):

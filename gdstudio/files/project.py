@@ -1,6 +1,7 @@
 """What a project holds. All of it is frozen, so an edit makes a new one and undo is a swap."""
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from gdstudio.core.dataset import Dataset
 from gdstudio.core.plan import BEGINNING, Origin, Plan, check
@@ -10,6 +11,9 @@ from gdstudio.core.work import Unit
 SUFFIX = ".gds"
 MAX_RUNS = 12
 MAX_NAME_LENGTH = 80
+
+Layer = Literal["residuals", "squares", "gradients", "batch-bowl", "batch-loss"]
+Notation = Literal["theta", "wb", "mb"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,8 @@ class Entry:
 class Project:
     data: Dataset | None = None  # None: each run's settings generate its points
     runs: tuple[Entry, ...] = (Entry(),)
-    selected: int = 0
+    selected: int = field(default=0, compare=False)  # choosing a run is not an edit
+    shared: bool = True  # whether a change of data, start or seed goes to every run
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.runs) <= MAX_RUNS:
@@ -72,7 +77,9 @@ class View:
     show_ahead: bool = True
     pair: tuple[int, int] = (0, 1)  # the parameters on the contour's axes
     inside: bool = False  # whether the inside of the current step is shown
-    layers: frozenset[str] = frozenset({"residuals", "gradients", "batch-loss"})
+    layers: frozenset[Layer] = frozenset({"residuals", "gradients", "batch-bowl", "batch-loss"})
+    notation: Notation = "theta"
+    sweep: Literal["alpha", "batch_size"] | None = None
     zooms: dict[str, tuple[float, float, float, float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

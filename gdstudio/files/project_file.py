@@ -43,6 +43,7 @@ class _Description(_Header):
     runs: tuple[Entry, ...]  # with every setting definite
     picked: tuple[tuple[str, ...], ...]  # for each run, which settings gdstudio picked
     selected: int
+    shared: bool
     view: View
 
 
@@ -60,6 +61,7 @@ def save_project(path: Path, project: Project, view: View) -> None:
             for entry in project.runs
         ),
         project.selected,
+        project.shared,
         view,
     )
     text = msgspec.json.format(msgspec.json.encode(description, order="deterministic"))
@@ -105,7 +107,7 @@ def _read(archive: zipfile.ZipFile, description: _Description) -> tuple[Project,
         )
     if max(description.view.pair) > (data.features if data else 1):
         raise ValueError("the contour shows a parameter that does not exist")
-    saved = Project(data, description.runs, description.selected)
+    saved = Project(data, description.runs, description.selected, description.shared)
     return _with_picks_left_open(saved, description.picked), description.view
 
 

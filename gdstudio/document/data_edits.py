@@ -1,0 +1,51 @@
+"""Ways to change a project's data. Each gives a new project, or raises ValueError."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.dataset import Dataset
+from gdstudio.core.plan import Plan
+from gdstudio.files.project import Entry, Project
+
+
+def with_data(project: Project, data: Dataset | None) -> Project:
+    """Start afresh on other data: a rate, length and start that suited the old would not suit."""
+    settings = project.settings.changed(alpha=None, epochs=None, scale=None, start=None)
+    return Project(data, (Entry(settings),))
+
+
+def set_values(
+    project: Project, plans: Sequence[Plan], row: int, values: dict[int, float]
+) -> Project:
+    """Set cells of one row. Columns are numbered features first, then the target."""
+    table = _table(project, plans)
+    for column, value in values.items():
+        table[column, row] = value
+    return _with_table(project, plans, table)
+
+
+def add_row(project: Project, plans: Sequence[Plan], values: Sequence[float]) -> Project:
+    return _with_table(project, plans, np.c_[_table(project, plans), values])
+
+
+def delete_rows(project: Project, plans: Sequence[Plan], rows: Sequence[int] | Floats) -> Project:
+    table = np.delete(_table(project, plans), np.asarray(rows, int), axis=1)
+    if not table.size:
+        raise ValueError("at least one point must remain")
+    return _with_table(project, plans, table)
+
+
+def _table(project: Project, plans: Sequence[Plan]) -> Floats:
+    return np.array((project.data or plans[project.selected].problem.data).columns)
+
+
+def _with_table(project: Project, plans: Sequence[Plan], table: Floats) -> Project:
+    if project.data:
+        return replace(project, data=replace(project.data, x=table[:-1].T, y=table[-1]))
+    # Generated points become the user's own. The runs must not be picked anew because of that.
+    runs = [replace(e, settings=plan.definite) for e, plan in zip(project.runs, plans, strict=True)]
+    data = Dataset(table[:-1].T, table[-1], source="generated points, edited")
+    return replace(project, data=data, runs=tuple(runs))

@@ -1,0 +1,76 @@
+"""The open project, where it is saved, and its undo history."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from gdstudio.files.project import Project
+
+_MOST_EDITS = 1000
+_MOST_BYTES = 500_000_000  # of data sets kept only so that edits can be undone
+
+
+class Document:
+    def __init__(self, project: Project, path: Path | None = None, *, saved: bool = True) -> None:
+        self.project = project
+        self.path = path
+        self._saved = project if saved else None
+        self._undone: list[Project] = []
+        self._earlier: list[Project] = []
+        self._in_gesture = False
+
+    @property
+    def modified(self) -> bool:
+        return self.project != self._saved
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._earlier)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def edit(self, project: Project, *, gesture: bool = False) -> None:
+        """Edits made during one gesture, such as a drag, are undone together."""
+        if project != self.project:
+            if not (gesture and self._in_gesture):
+                self._earlier.append(self.project)
+                self._forget_oldest()
+            self._undone.clear()
+            self._in_gesture = gesture
+        self.project = project
+
+    def end_gesture(self) -> None:
+        if self._in_gesture and self._earlier[-1] == self.project:
+            self._earlier.pop()
+        self._in_gesture = False
+
+    def select(self, index: int) -> None:
+        self.project = replace(self.project, selected=index)
+
+    def undo(self) -> None:
+        self._travel(self._earlier, self._undone)
+
+    def redo(self) -> None:
+        self._travel(self._undone, self._earlier)
+
+    def abandon_edit(self) -> None:
+        """Undo, leaving nothing to redo: for an edit that turned out not to work."""
+        self._travel(self._earlier, [])
+
+    def mark_saved(self, project: Project, path: Path) -> None:
+        self._saved, self.path = project, path
+
+    def _travel(self, source: list[Project], destination: list[Project]) -> None:
+        self.end_gesture()
+        if source:
+            destination.append(self.project)
+            self.project = source.pop()
+
+    def _forget_oldest(self) -> None:
+        def held() -> int:
+            kept = {project.data for project in self._earlier if project.data}
+            return sum(data.x.nbytes + data.y.nbytes for data in kept)
+
+        while len(self._earlier) > _MOST_EDITS or (len(self._earlier) > 1 and held() > _MOST_BYTES):
+            del self._earlier[0]

@@ -1,0 +1,88 @@
+"""A project together with its computed runs: the one thing that every view draws."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from gdstudio.core.plan import Plan, make_plan
+from gdstudio.core.problem import Problem
+from gdstudio.core.run import Run, unfold
+from gdstudio.document.naming import run_names
+from gdstudio.files.project import Entry, Project
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    run: Run
+    index: int  # in the project
+    look: int
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    project: Project
+    runs: tuple[Run, ...]
+
+    @property
+    def run(self) -> Run:
+        return self.runs[self.project.selected]
+
+    @property
+    def problem(self) -> Problem:
+        return self.run.plan.problem
+
+    @property
+    def plans(self) -> list[Plan]:
+        return [run.plan for run in self.runs]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return run_names(self.project, self.plans)
+
+    @cached_property
+    def shown(self) -> list[Shown]:
+        """The visible runs, with the selected one last so that it is drawn on top."""
+        entries = enumerate(self.project.runs)
+        visible = [Shown(self.runs[i], i, entry.look) for i, entry in entries if entry.visible]
+        return sorted(visible, key=lambda each: each.index == self.project.selected)
+
+    def shares_data(self, run: Run) -> bool:
+        return run.plan.problem.source == self.problem.source
+
+    def is_comparable(self, run: Run) -> bool:
+        """Whether its costs measure the same thing as the selected run's."""
+        return self.shares_data(run) and run.plan.problem.cost == self.problem.cost
+
+    @property
+    def finished(self) -> bool:
+        return all(run.trace.finished for run in self.runs)
+
+    @property
+    def progress(self) -> float:
+        shares = [1 if run.trace.finished else run.steps / run.plan.steps for run in self.runs]
+        return sum(shares) / len(shares)
+
+
+def compute(project: Project, earlier: Scene | None) -> Iterator[Scene]:
+    """Yield the project's scene as it fills in, reusing the runs that have not changed."""
+    same_data = earlier and earlier.project.data is project.data
+    known = list(earlier.runs) if earlier and same_data else []
+    runs, growing = [], {}
+    for index, entry in enumerate(project.runs):
+        run = next((each for each in known if _is_result_of(each, entry)), None)
+        if run is None:
+            problems = [each.plan.problem for each in known]
+            growing[index] = unfold(make_plan(entry.settings, project.data, entry.origin, problems))
+            known.append(run := next(growing[index]))
+        runs.append(run)
+    if not growing:
+        yield Scene(project, tuple(runs))
+    for index in sorted(growing, key=lambda each: each != project.selected):
+        for run in growing[index]:
+            runs[index] = run
+            yield Scene(project, tuple(runs))
+
+
+def _is_result_of(run: Run, entry: Entry) -> bool:
+    plan = run.plan
+    return run.trace.finished and (plan.settings, plan.origin) == (entry.settings, entry.origin)

@@ -1,0 +1,117 @@
+"""The data as a table whose edits reach the plots at once."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
+
+from gdstudio.core.dataset import Dataset
+from gdstudio.core.numbers import parse_real, show_exactly
+from gdstudio.document import data_edits
+from gdstudio.document.scene import Scene
+from gdstudio.files.project import Project
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import STRETCH, button, column, label, row
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+
+class DataTable(QDialog):
+    def __init__(self, parent: QWidget, studio: Studio) -> None:
+        super().__init__(parent)
+        self._studio = studio
+        self.setWindowTitle("Data")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.model = _Model(self, studio)
+        self.view = QTableView()
+        self.view.setAccessibleName("Data")
+        self.view.setModel(self.model)
+        self.view.horizontalHeader().setDefaultSectionSize(170)
+        self.view.horizontalHeader().setStretchLastSection(True)
+        self.view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.view.verticalHeader().setDefaultSectionSize(26)
+        self.status = label(muted=True, wrap=True)
+        actions = button("Add a row", self.add_row), button("Delete rows", self.delete_rows)
+        layout = column(self.view, self.status, row(*actions, STRETCH, button("Close", self.close)))
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(layout)
+        self.resize(440, 520)
+        QShortcut(QKeySequence.StandardKey.Undo, self, studio.undo)
+        QShortcut(QKeySequence.StandardKey.Redo, self, studio.redo)
+        studio.refused.connect(self.status.setText)
+        studio.changed.connect(self.status.clear)
+
+    def add_row(self) -> None:
+        """It starts at the data's mean, where it leaves the best line as it was."""
+
+        def added(project: Project, scene: Scene) -> Project:
+            means = [float(f"{mean:.12g}") for mean in scene.problem.summary.means]
+            return data_edits.add_row(project, scene.plans, means)
+
+        if self._studio.edit_with_scene(added):
+            self.view.setCurrentIndex(self.model.index(self.model.rowCount() - 1, 0))
+            self.view.scrollToBottom()
+
+    def delete_rows(self) -> None:
+        spans = self.view.selectionModel().selection()
+        rows = [
+            r
+            for i in range(spans.count())
+            for r in range(spans.at(i).top(), spans.at(i).bottom() + 1)
+        ]
+        if rows:
+            self._studio.edit_with_scene(
+                lambda p, scene: data_edits.delete_rows(p, scene.plans, rows)
+            )
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QWidget, studio: Studio) -> None:
+        super().__init__(parent)
+        self._studio = studio
+        self._data = self._current_data()
+        studio.project_changed.connect(self._refresh)
+        studio.changed.connect(self._refresh)
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return self._data.rows
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return self._data.features + 1
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
+            return None
+        names = (*self._data.x_names, self._data.y_name)
+        return names[section] if side == Qt.Orientation.Horizontal else str(section + 1)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.EditRole):
+            return None
+        return show_exactly(self._data.columns[index.column()][index.row()])
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def setData(self, index: Index, text: Any, role: int = Role.EditRole) -> bool:
+        def edited(project: Project, scene: Scene) -> Project:
+            values = {index.column(): parse_real(text)}
+            return data_edits.set_values(project, scene.plans, index.row(), values)
+
+        return text != self.data(index) and self._studio.edit_with_scene(edited)
+
+    def _current_data(self) -> Dataset:
+        assert self._studio.scene
+        return self._studio.project.data or self._studio.scene.problem.data
+
+    def _refresh(self) -> None:
+        data = self._current_data()
+        if (data.x.shape, data.x_names) != (self._data.x.shape, self._data.x_names):
+            self.beginResetModel()
+            self._data = data
+            self.endResetModel()
+        elif data is not self._data:
+            self._data = data
+            self.dataChanged.emit(self.index(0, 0), self.index(data.rows - 1, data.features))

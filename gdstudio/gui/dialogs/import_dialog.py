@@ -1,0 +1,180 @@
+"""A preview of a table, for choosing its sheet, target and features."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QBrush
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QListWidget,
+    QListWidgetItem,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from gdstudio.core.dataset import Dataset
+from gdstudio.core.numbers import count
+from gdstudio.files.tables import Table
+from gdstudio.gui import theme
+from gdstudio.gui.dialogs.waiting import wait_for
+from gdstudio.gui.plots.marks import tint
+from gdstudio.gui.widgets.basics import choice_box, column, label, row, select
+from gdstudio.gui.worker import Cancelled, Report
+
+# Reads the same source again, given a sheet and a decimal mark.
+Reader = Callable[[str | None, str | None, Report], Table]
+_PREVIEW_CELLS = 4000
+
+
+def import_table(parent: QWidget, read: Reader) -> Dataset:
+    """A table with one obvious reading just opens. Raises ValueError or Cancelled."""
+    table = wait_for(parent, "Reading the data…", lambda report: read(None, None, report))
+    problem = ""
+    if len(table.sheets) <= 1 and (obvious := table.obvious_columns()):
+        try:
+            return wait_for(
+                parent, "Reading the data…", lambda _: table.dataset(obvious[:1], obvious[1])
+            )
+        except ValueError as error:
+            problem = str(error)
+    dialog = ImportDialog(parent, table, read)
+    if problem:
+        dialog.complain(problem)
+    dialog.exec()
+    dialog.deleteLater()
+    if not dialog.data:
+        raise Cancelled
+    return dialog.data
+
+
+class ImportDialog(QDialog):
+    def __init__(self, parent: QWidget, table: Table, read: Reader) -> None:
+        super().__init__(parent)
+        self.data: Dataset | None = None
+        self._table, self._read = table, read
+        self.setWindowTitle(f"Choose columns from {table.source}")
+        self.sheet = choice_box("Sheet", {name: name for name in table.sheets}, self._read_again)
+        select(self.sheet, table.sheet)
+        marks = {"": "Work it out", ".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
+        self.decimal = choice_box("Decimal mark", marks, self._read_again)
+        self.target = choice_box("Target", {}, self._show_choice)
+        self.features = QListWidget()
+        self.features.setAccessibleName("Features")
+        self.features.itemChanged.connect(self._show_choice)
+        self.preview = QTableWidget()
+        self.preview.setAccessibleName("Preview")
+        self.preview.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.preview.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.preview.setTabKeyNavigation(False)
+        self.preview.verticalHeader().setDefaultSectionSize(26)
+        self.status = label(wrap=True)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.open_button = self.buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons.accepted.connect(self._open)
+        self.buttons.rejected.connect(self.reject)
+
+        choices = QWidget()
+        choices.setFixedWidth(240)
+        sheets = [label("Sheet", bold=True), self.sheet] if table.sheets else []
+        choices.setLayout(
+            column(
+                *sheets,
+                *(label("Predict (y)", bold=True), self.target),
+                *(label("From (x)", bold=True), self.features),
+                *(label("Decimal mark", bold=True), self.decimal),
+                gap=6,
+            )
+        )
+        footer = row(self.status, self.buttons)
+        footer.setStretchFactor(self.status, 1)
+        layout = column(row(choices, self.preview, gap=14), footer, gap=12)
+        layout.setContentsMargins(16, 16, 16, 14)
+        self.setLayout(layout)
+        self.resize(900, 520)
+        self._fill()
+
+    @property
+    def chosen(self) -> tuple[list[int], int | None]:
+        target = self.target.currentData()
+        items = map(self.features.item, range(self.features.count()))
+        ticked = [
+            i.data(Qt.ItemDataRole.UserRole)
+            for i in items
+            if i.checkState() == Qt.CheckState.Checked
+        ]
+        return [index for index in ticked if index != target], target
+
+    def complain(self, problem: str) -> None:
+        self.status.setStyleSheet(f"color: {theme.current().bad}")
+        self.status.setText(problem)
+
+    def _fill(self, x: list[int] | None = None, y: int | None = None) -> None:
+        table = self._table
+        numeric = [index for index, is_numeric in enumerate(table.numeric) if is_numeric]
+        if x is None or y not in numeric:
+            x, y = [], numeric[-1] if numeric else None
+            if obvious := table.obvious_columns():
+                x, y = [obvious[0]], obvious[1]
+        self.target.clear()
+        self.features.clear()
+        for index in numeric:
+            self.target.addItem(table.names[index], index)
+            item = QListWidgetItem(table.names[index])
+            item.setData(Qt.ItemDataRole.UserRole, index)
+            item.setCheckState(Qt.CheckState.Checked if index in x else Qt.CheckState.Unchecked)
+            self.features.addItem(item)
+        select(self.target, y)
+
+        rows = table.preview[: max(5, _PREVIEW_CELLS // len(table.names))]
+        self.preview.clear()
+        self.preview.setRowCount(len(rows))
+        self.preview.setColumnCount(len(table.names))
+        self.preview.setHorizontalHeaderLabels(table.names)
+        for place, cells in enumerate(rows):
+            for index, text in enumerate(cells):
+                self.preview.setItem(place, index, QTableWidgetItem(text[:40]))
+        self.preview.resizeColumnsToContents()
+        self._show_choice()
+
+    def _show_choice(self, *_: object) -> None:
+        (x, y), colours = self.chosen, theme.current()
+        for place in range(self.features.count()):
+            item = self.features.item(place)
+            item.setHidden(item.data(Qt.ItemDataRole.UserRole) == y)
+        for index in range(self.preview.columnCount()):
+            colour = colours.run_colour(0) if index == y else colours.accent
+            brush = QBrush(tint(colour, 0.16)) if index == y or index in x else QBrush()
+            for place in range(self.preview.rowCount()):
+                if cell := self.preview.item(place, index):
+                    cell.setBackground(brush)
+        self.open_button.setEnabled(bool(x))
+        self.status.setStyleSheet("")
+        advice = f"{count(len(x), 'feature')} chosen" if x else "Tick one or more features"
+        self.status.setText(f"{count(self._table.rows, 'row')}. {advice}.")
+
+    def _read_again(self, _: str) -> None:
+        earlier = self._table
+        sheet, decimal = self.sheet.currentData(), self.decimal.currentData() or None
+        try:
+            self._table = wait_for(
+                self, "Reading the data…", lambda r: self._read(sheet, decimal, r)
+            )
+            self._fill(*(self.chosen if self._table.names == earlier.names else ()))
+        except ValueError as error:
+            self.complain(str(error))
+        except Cancelled:
+            pass
+        select(self.sheet, self._table.sheet)
+
+    def _open(self) -> None:
+        x, y = self.chosen
+        assert y is not None
+        try:
+            self.data = wait_for(self, "Reading the data…", lambda _: self._table.dataset(x, y))
+            self.accept()
+        except ValueError as error:
+            self.complain(str(error))
+        except Cancelled:
+            pass

@@ -1,0 +1,30 @@
+"""Questions and bad news. File and column names appear in them, so they are plain text."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+Button = QMessageBox.StandardButton
+
+
+def tell(parent: QWidget | None, headline: str, detail: str, *, bad: bool = True) -> None:
+    box = _box(parent, headline, detail)
+    box.setIcon(QMessageBox.Icon.Warning if bad else QMessageBox.Icon.NoIcon)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open() if parent else box.exec()
+
+
+def ask(parent: QWidget, headline: str, detail: str, buttons: Button, default: Button) -> Button:
+    box = _box(parent, headline, detail)
+    box.setStandardButtons(buttons)
+    box.setDefaultButton(default)
+    answer = Button(box.exec())
+    box.deleteLater()
+    return answer
+
+
+def _box(parent: QWidget | None, headline: str, detail: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setWindowTitle("gdstudio")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{headline}\n\n{detail}")
+    return box

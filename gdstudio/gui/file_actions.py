@@ -1,0 +1,169 @@
+"""Opening, pasting and saving, as the user meets them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+
+from gdstudio.core.dataset import Dataset
+from gdstudio.document.data_edits import with_data
+from gdstudio.document.document import Document
+from gdstudio.files.examples import EXAMPLES
+from gdstudio.files.project import SUFFIX, Project, View
+from gdstudio.gui import preferences
+from gdstudio.gui.dialogs.messages import Button, ask, tell
+from gdstudio.gui.dialogs.waiting import wait_for
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.worker import Cancelled
+
+_PROJECTS = f"gdstudio projects (*{SUFFIX})"
+_OPENABLE = f"Projects and tables (*{SUFFIX} *.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods)"
+
+
+class FileActions(QObject):
+    """The readers and writers are imported on first use, so that launching does not wait."""
+
+    def __init__(self, window: QWidget, studio: Studio) -> None:
+        super().__init__(window)
+        self._window, self._studio = window, studio
+
+    def new(self) -> None:
+        if self.may_discard():
+            self._studio.open(Document(Project()), View())
+
+    def open(self) -> None:
+        filters = f"{_OPENABLE};;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(_last_folder()), filters)
+        if name:
+            self.open_path(Path(name))
+
+    def open_path(self, path: Path) -> None:
+        with self._reporting(f"Could not open {path.name}"):
+            if path.suffix.lower() == SUFFIX:
+                self._open_project(path)
+            else:
+                from gdstudio.files.tables import read_table
+                from gdstudio.gui.dialogs.import_dialog import import_table
+
+                self._use_data(import_table(self._window, partial(read_table, path)))
+            preferences.add_recent_file(path)
+
+    def paste(self) -> None:
+        self.receive(QApplication.clipboard().mimeData())
+
+    def receive(self, offer: QMimeData | None) -> None:
+        """Take a file or a table's text, pasted or dropped."""
+        files = [url.toLocalFile() for url in offer.urls() if url.isLocalFile()] if offer else []
+        if files:
+            self.open_path(Path(files[0]))
+            return
+        from gdstudio.files.tables import parse_table
+        from gdstudio.gui.dialogs.import_dialog import import_table
+
+        text = offer.text() if offer else ""
+        with self._reporting("Could not read the pasted table"):
+            self._use_data(import_table(self._window, lambda _, *rest: parse_table(text, *rest)))
+
+    def fill_examples(self, menu: QMenu) -> QMenu:
+        menu.setToolTipsVisible(True)
+        menu.addAction("Generated points", partial(self._load_example, lambda: None))
+        for example in EXAMPLES:
+            action = menu.addAction(example.title, partial(self._load_example, example.load))
+            action.setToolTip(example.description)
+        return menu
+
+    def edit_table(self) -> None:
+        from gdstudio.gui.dialogs.data_table import DataTable
+
+        if self._studio.scene:
+            table = self._window.findChild(DataTable) or DataTable(self._window, self._studio)
+            table.show()
+            table.raise_()
+
+    def save(self) -> bool:
+        path = self._studio.document.path
+        return self.save_to(path) if path else self.save_as()
+
+    def save_as(self) -> bool:
+        path = self._studio.document.path or _last_folder() / f"descent{SUFFIX}"
+        dialog = QFileDialog(self._window, "Save the project", str(path), _PROJECTS)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(SUFFIX)
+        dialog.selectFile(path.name)
+        chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.deleteLater()
+        if chosen and chosen.suffix.lower() != SUFFIX:  # as in "alpha 0.1"
+            chosen = chosen.with_name(chosen.name + SUFFIX)
+            question = f"{chosen.name} already exists", "Replace it?", Button.Yes | Button.No
+            if chosen.exists() and ask(self._window, *question, Button.No) != Button.Yes:
+                return False
+        return chosen is not None and self.save_to(chosen)
+
+    def save_to(self, path: Path) -> bool:
+        from gdstudio.files.project_file import save_project
+
+        document, project, view = (
+            self._studio.document,
+            self._studio.project,
+            self._studio.view_to_save,
+        )
+        with self._reporting("The project was not saved"):
+            wait_for(
+                self._window,
+                "Saving…",
+                lambda _: save_project(path, project, view),
+                stoppable=False,
+            )
+            document.mark_saved(project, path)
+            preferences.add_recent_file(path)
+            self._studio.project_changed.emit()
+            return True
+        return False
+
+    def may_discard(self) -> bool:
+        """Whether the open project can go: it is saved, or the user says so."""
+        if not self._studio.document.modified:
+            return True
+        buttons = Button.Save | Button.Discard | Button.Cancel
+        detail = "Your changes are lost unless you save them."
+        answer = ask(self._window, "Save this project?", detail, buttons, Button.Save)
+        return answer == Button.Discard or (answer == Button.Save and self.save())
+
+    def _open_project(self, path: Path) -> None:
+        from gdstudio.files.project_file import load_project
+
+        def load() -> tuple[Project, View]:
+            return wait_for(self._window, "Opening…", lambda _: load_project(path))
+
+        # Read first, so that a damaged file changes nothing and asks nothing.
+        project, view = load()
+        unsaved = self._studio.document.modified
+        if not self.may_discard():
+            raise Cancelled
+        if unsaved and not self._studio.document.modified:  # just saved, perhaps over this file
+            project, view = load()
+        self._studio.open(Document(project, path), view)
+
+    def _load_example(self, load: Callable[[], Dataset | None]) -> None:
+        self._use_data(load())
+
+    def _use_data(self, data: Dataset | None) -> None:
+        if self._studio.edit(lambda project: with_data(project, data)):
+            self._studio.restart_view()
+
+    @contextmanager
+    def _reporting(self, headline: str) -> Iterator[None]:
+        try:
+            yield
+        except Cancelled:
+            pass
+        except ValueError as error:
+            tell(self._window, headline, str(error))
+
+
+def _last_folder() -> Path:
+    recent = preferences.recent_files()
+    return recent[0].parent if recent else Path.home()

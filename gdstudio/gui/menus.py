@@ -1,0 +1,154 @@
+"""The menu bar, which is also where every key is bound."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from gdstudio import __version__
+from gdstudio.document import edits
+from gdstudio.gui import preferences
+from gdstudio.gui.dialogs.messages import tell
+from gdstudio.gui.plots.history_plot import uses_log_work
+
+if TYPE_CHECKING:
+    from gdstudio.gui.window import Window
+
+
+class Menus(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._studio = window, window.studio
+        self.actions: dict[str, QAction] = {}
+        self._ticks: dict[QAction, Callable[[], bool]] = {}
+        builders = {
+            "&File": self._file,
+            "&Edit": self._edit,
+            "&View": self._view,
+            "&Play": self._play,
+            "&Runs": self._runs,
+            "&Help": self._help,
+        }
+        for title, build in builders.items():
+            build(window.menuBar().addMenu(title))
+        self._studio.project_changed.connect(self._refresh)
+        self._studio.changed.connect(self._refresh)
+
+    def _file(self, menu: QMenu) -> None:
+        files = self._window.files
+        self._add(menu, "New", files.new, "Ctrl+N")
+        self._add(menu, "Open…", files.open, "Ctrl+O")
+        self.recent = menu.addMenu("Open recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        files.fill_examples(menu.addMenu("Examples"))
+        menu.addSeparator()
+        self._add(menu, "Save", files.save, "Ctrl+S")
+        self._add(menu, "Save as…", files.save_as, "Ctrl+Shift+S")
+        menu.addSeparator()
+        self._add(menu, "Quit", self._window.close, "Ctrl+Q")
+
+    def _edit(self, menu: QMenu) -> None:
+        self._add(menu, "Undo", self._studio.undo, "Ctrl+Z")
+        self._add(menu, "Redo", self._studio.redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        menu.addSeparator()
+        self._add(menu, "Paste data", self._window.files.paste, "Ctrl+V")
+        self._add(menu, "Edit table…", self._window.files.edit_table, "Ctrl+T")
+        moves = menu.addMenu("Move the start")
+        for side, way in {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}.items():
+            nudge = partial(self._window.board.contour.nudge_start, *way)
+            self._add(moves, f"Move the start {side.lower()}", nudge, f"Shift+{side}")
+
+    def _view(self, menu: QMenu) -> None:
+        self._switch(menu, "Inside this step", "inside", "I")
+        self._switch(menu, "Show what lies ahead", "show_ahead", "A")
+        self._switch(menu, "Log cost", "log_cost", "L")
+        self._switch(menu, "Log steps", "log_work", "Shift+L", lambda: uses_log_work(self._studio))
+        menu.addSeparator()
+        self._add(
+            menu, "Zoom in on the minimum", partial(self._window.board.contour.zoom, 0.5), "+", "="
+        )
+        self._add(menu, "Zoom out", partial(self._window.board.contour.zoom, 2), "-")
+        self._add(menu, "Reset all views", lambda: self._studio.set_view(zooms={}), "0")
+        menu.addSeparator()
+        themes, group = menu.addMenu("Theme"), QActionGroup(self)
+        for choice in ("system", "light", "dark"):
+            action = self._add(themes, choice.capitalize(), partial(self._window.set_theme, choice))
+            action.setCheckable(True)
+            action.setChecked(choice == preferences.theme_choice())
+            group.addAction(action)
+
+    def _play(self, menu: QMenu) -> None:
+        player = self._studio.player
+        self._add(menu, "Play or pause", player.toggle, "Space")
+        self._add(menu, "Step forward", player.step_forward, "Right")
+        self._add(menu, "Step back", player.step_back, "Left")
+        self._add(menu, "Skip forward", lambda: player.scrub(player.share + 0.05), "Ctrl+Right")
+        self._add(menu, "Skip back", lambda: player.scrub(player.share - 0.05), "Ctrl+Left")
+        self._add(menu, "Reset", lambda: player.scrub(0), "Home", "R")
+        self._add(menu, "Go to the end", lambda: player.scrub(1), "End")
+        menu.addSeparator()
+        self._add(menu, "Faster", lambda: player.change_speed(1), "]")
+        self._add(menu, "Slower", lambda: player.change_speed(-1), "[")
+        self._add(menu, "Cancel computing", self._studio.stop_computing, "Esc")
+
+    def _runs(self, menu: QMenu) -> None:
+        runs, studio = self._window.controls.runs, self._studio
+        self._add(menu, "Pin this run", runs.pin, "P")
+        self._add(menu, "Continue from here", runs.branch, "C")
+        self._add(menu, "Next run", lambda: studio.select(studio.project.selected + 1), "N")
+        self._add(menu, "Hide or show this run", lambda: studio.edit(edits.toggle_visible), "H")
+        self._add(menu, "Remove this run", lambda: studio.edit(edits.remove))
+        menu.addSeparator()
+        self._add(menu, "The three variants", runs.three_variants)
+        self._add(menu, "α too small, right, too large", runs.three_rates)
+        menu.addSeparator()
+        self._add(menu, "Sweep α", partial(runs.sweep, "alpha"))
+        self._add(menu, "Sweep batch size", partial(runs.sweep, "batch_size"))
+
+    def _help(self, menu: QMenu) -> None:
+        self._add(menu, "About gdstudio", self._about)
+        licences = Path(getattr(sys, "_MEIPASS", "")) / "licenses"
+        if hasattr(sys, "_MEIPASS") and licences.is_dir():
+            url = QUrl.fromLocalFile(licences)
+            self._add(menu, "Third-party licences", lambda: QDesktopServices.openUrl(url))
+
+    def _add(self, menu: QMenu, text: str, act: Callable[[], object], *keys: str) -> QAction:
+        action = self.actions[text] = menu.addAction(text)
+        action.setShortcuts([QKeySequence(key) for key in keys])
+        action.triggered.connect(lambda: act())
+        return action
+
+    def _switch(
+        self, menu: QMenu, text: str, name: str, key: str, is_on: Callable[[], bool] | None = None
+    ) -> None:
+        ticked = is_on or (lambda: bool(getattr(self._studio.view, name)))
+        action = self._add(menu, text, lambda: self._studio.set_view(**{name: not ticked()}), key)
+        action.setCheckable(True)
+        self._ticks[action] = ticked
+
+    def _refresh(self) -> None:
+        self.actions["Undo"].setEnabled(self._studio.document.can_undo)
+        self.actions["Redo"].setEnabled(self._studio.document.can_redo)
+        self.actions["Cancel computing"].setEnabled(self._studio.computing)
+        for action, ticked in self._ticks.items():
+            action.setChecked(ticked())
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in preferences.recent_files():
+            text = f"{path.name}  ({path.parent})".replace("&", "&&")
+            self.recent.addAction(text, partial(self._window.files.open_path, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
+
+    def _about(self) -> None:
+        detail = (
+            "A studio for teaching and learning gradient descent.\n\n"
+            "Built with Qt and PySide6 (LGPL 3), pyqtgraph, NumPy and the Inter typeface."
+        )
+        tell(self._window, f"gdstudio {__version__}", detail, bad=False)

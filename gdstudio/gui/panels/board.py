@@ -1,0 +1,122 @@
+"""The three plots, and whatever has been unfolded beside them."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QStackedWidget, QWidget
+
+from gdstudio.document.arithmetic import symbol
+from gdstudio.document.scene import Scene
+from gdstudio.gui.panels.plot_panel import PlotPanel
+from gdstudio.gui.panels.side_panel import SidePanel, wanted_tabs
+from gdstudio.gui.plots.contour_plot import ContourPlot
+from gdstudio.gui.plots.data_plot import DataPlot
+from gdstudio.gui.plots.history_plot import uses_log_work
+from gdstudio.gui.plots.loss_plot import LossPlot
+from gdstudio.gui.plots.prediction_plot import PredictionPlot
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import chip, choice_box, column, explain, label
+from gdstudio.gui.widgets.containers import card
+
+GAP = 8
+
+
+class Board(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self.data, self.contour, self.loss = DataPlot(studio), ContourPlot(studio), LossPlot(studio)
+        # Most sessions need neither of these, so launching does not wait for them.
+        self.predictions: PredictionPlot | None = None
+        self.side: SidePanel | None = None
+        self._side_card: QFrame | None = None
+        self.contour.hovered.connect(self.data.preview)
+
+        self._fits = QStackedWidget()
+        self._fits.addWidget(PlotPanel(self.data, label("Data and fit", bold=True)))
+        self._contour_title = label("Cost contour", bold=True)
+        self.pair_boxes = [
+            choice_box(f"Parameter {side}", {}, partial(self._choose_parameter, place))
+            for place, side in enumerate(("across", "up"))
+        ]
+        self._parameter_names: list[str] = []
+        self.log_cost = chip(
+            "Log cost", lambda on: studio.set_view(log_cost=on), "Shows small costs clearly (L)"
+        )
+        self.log_work = chip(
+            "Log steps",
+            lambda on: studio.set_view(log_work=on),
+            "Gives the first steps room (Shift+L)",
+        )
+        loss = PlotPanel(self.loss, label("Loss", bold=True), self.log_cost, self.log_work)
+        self._loss_card = _tile(loss)
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(GAP)
+        self._grid.addWidget(_tile(self._fits), 0, 0)
+        self._grid.addWidget(
+            _tile(PlotPanel(self.contour, self._contour_title, *self.pair_boxes)), 0, 1
+        )
+        self._arrange(with_side=False)
+        studio.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if not (scene := self._studio.scene):
+            return
+        many = scene.problem.parameters > 2
+        if many and not self.predictions:
+            self.predictions = PredictionPlot(self._studio)
+            title = label("Predicted against actual", bold=True)
+            self._fits.addWidget(PlotPanel(self.predictions, title))
+        self._fits.setCurrentIndex(many)
+        self._show_pair(scene, many)
+        self.log_cost.setChecked(self._studio.view.log_cost)
+        self.log_work.setChecked(uses_log_work(self._studio))
+
+        with_side = bool(wanted_tabs(self._studio))
+        if with_side and not self.side:
+            self.side = SidePanel(self._studio)
+            self._side_card = _tile(self.side)
+            self._grid.addWidget(self._side_card, 1, 1)
+        if self.side:
+            self.side.refresh()
+        if with_side != self._with_side:
+            self._arrange(with_side=with_side)
+
+    def _arrange(self, *, with_side: bool) -> None:
+        self._with_side = with_side
+        self._grid.removeWidget(self._loss_card)
+        self._grid.addWidget(self._loss_card, 1, 0, 1, 1 if with_side else 2)
+        self._grid.setRowStretch(0, 56 if with_side else 62)
+        self._grid.setRowStretch(1, 44 if with_side else 38)
+        if self._side_card:
+            self._side_card.setVisible(with_side)
+
+    def _show_pair(self, scene: Scene, many: bool) -> None:
+        view, parameters = self._studio.view, scene.problem.parameters
+        self._contour_title.setText("Cost slice" if many else "Cost contour")
+        names = [symbol(index, view.notation, parameters) for index in range(parameters)]
+        for box, chosen in zip(self.pair_boxes, view.pair, strict=True):
+            if names != self._parameter_names:
+                box.clear()
+                for index, name in enumerate(names):
+                    box.addItem(name, str(index))
+                explain(
+                    box, "The slice runs through these two. The path is its shadow on the slice."
+                )
+            box.setCurrentIndex(chosen)
+            box.setVisible(many)
+        self._parameter_names = names
+
+    def _choose_parameter(self, place: int, chosen: str) -> None:
+        pair = list(self._studio.view.pair)
+        if int(chosen) == pair[1 - place]:
+            pair[1 - place] = pair[place]
+        pair[place] = int(chosen)
+        self._studio.set_view(pair=tuple(pair))
+
+
+def _tile(contents: QWidget) -> QFrame:
+    """Tiles share the room evenly, whatever is in them."""
+    tile = card(column(contents), (12, 8, 10, 6))
+    tile.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    return tile

@@ -1,0 +1,71 @@
+"""The left-hand panel: four controls, and three sections folded away."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from gdstudio.core.kinds import Choice
+from gdstudio.core.settings import SPECS
+from gdstudio.gui.file_actions import FileActions
+from gdstudio.gui.panels.data_section import DataSection
+from gdstudio.gui.panels.fields import Field
+from gdstudio.gui.panels.runs_section import RunsSection
+from gdstudio.gui.panels.slider_fields import AlphaField, BatchSizeField, NoiseField
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import STRETCH, column, explain, label
+from gdstudio.gui.widgets.containers import Section
+from gdstudio.gui.widgets.segments import Segments
+
+_CONTENT_WIDTH = 248
+
+
+class Controls(QScrollArea):
+    def __init__(self, studio: Studio, files: FileActions) -> None:
+        super().__init__()
+        self._studio = studio
+        spec = SPECS["variant"]
+        assert isinstance(spec.kind, Choice)
+        self.variant = Segments(
+            spec.kind.labels, lambda name: studio.change_settings({"variant": name})
+        )
+        explain(self.variant, spec.help)
+        self.alpha, self.batch_size = AlphaField(studio), BatchSizeField(studio)
+        self.noise = NoiseField(studio)
+        self.whose = label(muted=True)
+        self.notes = label(muted=True, wrap=True)
+        self.notes.hide()
+
+        optimizer = QWidget()
+        names = ("epochs", "cost", "order", "start")
+        optimizer.setLayout(column(*(Field(studio, name).line() for name in names), gap=6))
+        self.data, self.runs = DataSection(studio, files), RunsSection(studio)
+        contents = {"Data": self.data, "Optimizer": optimizer, "Runs": self.runs}
+        self.sections = {title: Section(title, widget) for title, widget in contents.items()}
+
+        panel = QWidget()
+        panel.setLayout(
+            column(
+                column(self.whose, label(spec.label, bold=True), self.variant, gap=6),
+                *(field.block() for field in (self.alpha, self.batch_size, self.noise)),
+                self.notes,
+                column(*self.sections.values(), gap=0),
+                STRETCH,
+                gap=16,
+            )
+        )
+        panel.setFixedWidth(_CONTENT_WIDTH)
+        self.setWidget(panel)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedWidth(_CONTENT_WIDTH + 12)
+        studio.project_changed.connect(self._refresh)
+        studio.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        scene = self._studio.scene
+        self.variant.show_choice(self._studio.project.settings.variant)
+        self.whose.setVisible(bool(scene and len(scene.runs) > 1))
+        if scene:
+            self.whose.setText(f"Editing {scene.names[scene.project.selected]}")
+            self.notes.setText("\n\n".join(scene.run.notes))
+            self.notes.setVisible(bool(scene.run.notes))

@@ -1,0 +1,72 @@
+"""Where the data come from, how they are generated, and whether they are scaled."""
+
+import secrets
+
+from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
+
+from gdstudio.core.numbers import count, show
+from gdstudio.core.settings import SPECS
+from gdstudio.gui.file_actions import FileActions
+from gdstudio.gui.panels.fields import Field
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import button, check_box, column, icon_button, label, row
+
+_GENERATOR = ("points", "intercept", "slope", "x_min", "x_max", "outliers")
+
+
+class DataSection(QWidget):
+    def __init__(self, studio: Studio, files: FileActions) -> None:
+        super().__init__()
+        self._studio = studio
+        self.source = label(muted=True, wrap=True)
+        examples = button("Examples", lambda: None, "Real data sets, or back to generated points.")
+        examples.setMenu(files.fill_examples(QMenu(examples)))
+        opening = row(
+            button("Open…", files.open, "A table from a text file or a workbook, or a project."),
+            button("Paste", files.paste, "Cells copied from a spreadsheet."),
+            examples,
+            gap=6,
+        )
+        self.edit_points = button("Edit on plot", lambda: None, "Add, drag and delete points.")
+        self.edit_points.setCheckable(True)
+        editing = row(self.edit_points, button("Edit table…", files.edit_table), gap=6)
+
+        self.generator = QWidget()
+        self.generator.setLayout(
+            column(*(Field(studio, name).line() for name in _GENERATOR), gap=6)
+        )
+        self.reroll = icon_button("dice", "New seed", self._reroll, "Draw everything afresh.")
+        self.standardize = check_box("Standardize features", self._scale, SPECS["scale"].help)
+        self.effects = [label(muted=True) for _ in range(4)]
+        effects = QGridLayout()
+        effects.setVerticalSpacing(2)
+        for index, heading in enumerate(("Raw", "Scaled")):
+            effects.addWidget(label(heading, muted=True), 0, index + 1)
+        for index, heading in enumerate(("Condition number", "Limit on α")):
+            effects.addWidget(label(heading, muted=True), index + 1, 0)
+        for index, cell in enumerate(self.effects):
+            effects.addWidget(cell, 1 + index // 2, 1 + index % 2)
+        seed = Field(studio, "seed").line(self.reroll)
+        parts = self.source, opening, editing, self.generator, seed, self.standardize, effects
+        self.setLayout(column(*parts, gap=6))
+        studio.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if not (scene := self._studio.scene):
+            return
+        problem, data = scene.problem, scene.problem.data
+        self.source.setText(f"{count(data.rows, 'row')}: {data.source or 'generated'}")
+        self.generator.setVisible(scene.project.data is None)
+        self.edit_points.setEnabled(data.features == 1)
+        self.standardize.setChecked(problem.scale == "standardize")
+        both = sorted([problem, problem.other_scaling], key=lambda each: each.scale != "none")
+        figures = [each.condition for each in both] + [each.alpha_limit for each in both]
+        for cell, figure in zip(self.effects, figures, strict=True):
+            cell.setText(show(figure, 3))
+
+    def _reroll(self) -> None:
+        old = self._studio.project.settings.seed
+        self._studio.change_settings({"seed": (old + 1 + secrets.randbelow(9999)) % 10_000})
+
+    def _scale(self, on: bool) -> None:
+        self._studio.change_settings({"scale": "standardize" if on else "none"})

@@ -1,0 +1,75 @@
+"""The inside of the step at the cursor, and switches for its overlays on the plots."""
+
+from functools import partial
+
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
+
+from gdstudio.core.step import Step
+from gdstudio.document.arithmetic import write_out
+from gdstudio.files.project import Layer
+from gdstudio.gui import theme
+from gdstudio.gui.panels.blackboard import Blackboard
+from gdstudio.gui.panels.epoch_strip import EpochStrip
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import button, choice_box, column, select
+
+_LAYERS: dict[Layer, str] = {
+    "residuals": "Residuals",
+    "squares": "Squared residuals",
+    "gradients": "Gradient arrows",
+    "batch-bowl": "This batch's contour",
+    "batch-loss": "Batch loss",
+}
+
+
+class InsidePanel(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self._step: Step | None = None
+        self.strip, self.blackboard = EpochStrip(), Blackboard()
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setWidget(self.blackboard)
+        self.setLayout(column(self.strip, self._scroller, gap=4))
+
+        notations = {"theta": "θ₀, θ₁", "wb": "w, b", "mb": "m, b"}
+        self.notation = choice_box("Notation", notations, lambda n: studio.set_view(notation=n))
+        self.notation.setFont(theme.font(13))
+        self.overlays = button(
+            "Show…", lambda: None, "What to draw on the plots for this step.", "chip"
+        )
+        menu = QMenu(self.overlays)
+        self.switches = {layer: menu.addAction(text) for layer, text in _LAYERS.items()}
+        for layer, action in self.switches.items():
+            action.setCheckable(True)
+            action.triggered.connect(partial(self._switch, layer))
+        self.overlays.setMenu(menu)
+        studio.changed.connect(self._refresh)
+        studio.player.moved.connect(self._follow_cursor)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        select(self.notation, self._studio.view.notation)
+        for layer, action in self.switches.items():
+            action.setChecked(layer in self._studio.view.layers)
+        self._follow_cursor(afresh=True)
+
+    def _follow_cursor(self, afresh: bool = False) -> None:
+        if not self.isVisible():
+            return
+        view, step = self._studio.view, self._studio.player.current_step()
+        if afresh or step is not self._step:
+            self._step = step
+            self.strip.show_step(step, self._studio.project.entry.look)
+            arithmetic = write_out(step, view.notation, view.pair) if step else None
+            afresh = afresh or not self._studio.player.playing
+            self.blackboard.show_arithmetic(arithmetic, self.width() - 12, afresh=afresh)
+
+    def _switch(self, layer: Layer, *_: bool) -> None:
+        self._studio.set_view(layers=self._studio.view.layers ^ {layer})

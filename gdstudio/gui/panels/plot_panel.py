@@ -1,0 +1,26 @@
+"""A plot under a line that holds its legend and switches."""
+
+from PySide6.QtWidgets import QWidget
+
+from gdstudio.gui.plots.plot import Plot
+from gdstudio.gui.widgets.basics import button, column, row
+from gdstudio.gui.widgets.key import Key
+
+
+class PlotPanel(QWidget):
+    def __init__(self, plot: Plot, before: QWidget | None = None, *after: QWidget) -> None:
+        super().__init__()
+        self.plot, self.key = plot, Key()
+        self.unzoom = button("Reset view", plot.reset_zoom, "Undo panning and zooming.", "chip")
+        self.unzoom.hide()
+        header = QWidget()
+        header.setFixedHeight(26)
+        header.setLayout(row(*filter(None, [before]), self.key, self.unzoom, *after))
+        self.setLayout(column(header, plot, gap=0))
+        plot.studio.changed.connect(self._refresh)
+        plot.presented.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        if self.isVisible() and (scene := self.plot.studio.scene):
+            self.key.show_entries(self.plot.legend(scene))
+            self.unzoom.setVisible(self.plot.key in self.plot.studio.view.zooms)

@@ -1,0 +1,124 @@
+"""The list of runs, with how each one did. Click to edit a run; double-click to rename it."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+
+from gdstudio.core.numbers import show
+from gdstudio.core.work import work_after
+from gdstudio.document import edits
+from gdstudio.document.scene import Scene
+from gdstudio.gui import theme
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.key import KeyEntry, draw_swatch
+
+_TIPS = (
+    "Untick to hide a run. Double-click to rename it.",
+    "The cost after the last step. * marks a cost of another kind, or on other data.",
+    "How far the last parameters are from the exact ones, in the data's units.",
+    "The work until the cost first came within 1% of its minimum.",
+)
+
+
+class RunsTable(QTableWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(0, len(_TIPS))
+        self._studio = studio
+        self.setObjectName("bare")
+        self.setAccessibleName("Runs")
+        self.setFont(theme.font(13))
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setIconSize(QSize(16, 16))
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(26)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.currentCellChanged.connect(self._select)
+        self.itemChanged.connect(self._edit)
+        studio.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not (scene := self._studio.scene) or not self.isVisible():
+            return
+        self.blockSignals(True)
+        self.setRowCount(len(scene.runs))
+        unit = self._studio.view.unit.capitalize()
+        self.setHorizontalHeaderLabels(["Run", "Final cost", "Distance", f"{unit} to 1%"])
+        for column, tip in enumerate(_TIPS):
+            if heading := self.horizontalHeaderItem(column):
+                heading.setToolTip(tip)
+                heading.setFont(theme.font(13))
+                heading.setTextAlignment(_side(column))
+        for index, entry in enumerate(scene.project.runs):
+            for column, text in enumerate([scene.names[index], *self._figures(scene, index)]):
+                self._cell(index, column).setText(text)
+            name = self._cell(index, 0)
+            name.setIcon(_swatch(entry.look))
+            name.setCheckState(Qt.CheckState.Checked if entry.visible else Qt.CheckState.Unchecked)
+        self.selectRow(scene.project.selected)
+        self.blockSignals(False)
+
+    def _figures(self, scene: Scene, index: int) -> list[str]:
+        run = scene.runs[index]
+        if not run.trace.finished:
+            return ["…"] * 3
+        steps, work = run.steps_to_one_percent, "never"
+        if steps is not None:
+            done = work_after(run.plan, steps, self._studio.view.unit)
+            work = show(done, 3) if isinstance(done, float) else f"{done:,}"
+        if run.status == "diverged":
+            return ["diverged", "–", work]
+        return [show(run.cost) + "*" * (not scene.is_comparable(run)), show(run.distance, 2), work]
+
+    def _cell(self, index: int, column: int) -> QTableWidgetItem:
+        cell = self.item(index, column)
+        if cell is None:
+            self.setItem(index, column, cell := QTableWidgetItem())
+            cell.setTextAlignment(_side(column))
+            if column:
+                cell.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
+        return cell
+
+    def _select(self, index: int) -> None:
+        if index >= 0:
+            self._studio.select(index)
+
+    def _edit(self, cell: QTableWidgetItem) -> None:
+        scene, index = self._studio.scene, cell.row()
+        if not scene or index >= len(self._studio.project.runs):
+            return
+        changes: dict[str, object] = {"visible": cell.checkState() == Qt.CheckState.Checked}
+        if cell.text() != scene.names[index]:
+            changes["name"] = cell.text().strip()
+        self._studio.edit(lambda project: edits.change_entry(project, index, **changes))
+        if not self._studio.computing:
+            self._refresh()
+
+
+def _side(column: int) -> Qt.AlignmentFlag:
+    across = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+    return across | Qt.AlignmentFlag.AlignVCenter
+
+
+def _swatch(look: int) -> QIcon:
+    pixmap = QPixmap(48, 48)
+    pixmap.setDevicePixelRatio(3)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw_swatch(
+            painter, KeyEntry("", theme.current().run_colour(look), theme.run_shape(look)), 6, 8
+        )
+    swatch = QIcon(pixmap)
+    swatch.addPixmap(pixmap, QIcon.Mode.Selected)
+    return swatch

@@ -1,0 +1,112 @@
+"""The settings worth dragging: a typed field with a slider under it."""
+
+import math
+
+from PySide6.QtWidgets import QLayout
+
+from gdstudio.core.numbers import show
+from gdstudio.gui.panels.fields import Field
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import column, explain, label
+from gdstudio.gui.widgets.slider import Slider
+
+
+class SliderField(Field):
+    def __init__(self, studio: Studio, name: str) -> None:
+        super().__init__(studio, name, bold=True)
+        self.slider = Slider(self.label.text())
+        self.parts.append(self.slider)
+        self.slider.slid.connect(self._slide)
+        self.slider.sliderReleased.connect(studio.end_gesture)
+
+    def block(self) -> QLayout:
+        return column(self.line(), self.slider, gap=2)
+
+    def value_at(self, share: float) -> float:
+        raise NotImplementedError
+
+    def share_of(self, value: float) -> float:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        super().refresh()
+        if self.value is not None:
+            self.slider.show_share(self.share_of(self.value))
+
+    def _slide(self, share: float) -> None:
+        changes = {self.name: self.value_at(share)}
+        self._studio.change_settings(changes, gesture=self.slider.isSliderDown())
+
+
+class AlphaField(SliderField):
+    """Five decades, placed so that the stability limit always falls near the top."""
+
+    _DECADES = 5
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "alpha")
+        self._top = 1
+        self.caption = label(" ", muted=True)
+        explain(
+            self.caption,
+            "Above 2/λmax, where λmax is the bowl's steepest curvature, every batch step "
+            "overshoots by more than the last. Smaller batches can diverge sooner.",
+        )
+
+    def block(self) -> QLayout:
+        return column(super().block(), self.caption, gap=0)
+
+    def value_at(self, share: float) -> float:
+        return float(f"{10 ** (self._top - self._DECADES * (1 - share)):.2g}")
+
+    def share_of(self, value: float) -> float:
+        return 1 - (self._top - math.log10(value)) / self._DECADES
+
+    def refresh(self) -> None:
+        if scene := self._studio.scene:
+            limit = scene.problem.alpha_limit
+            self._top = round(math.log10(limit)) + 1
+            self.slider.mark_limit(self.share_of(limit))
+            self.caption.setText(f"Limit {show(limit, 3)}, exact for batch only")
+        super().refresh()
+
+
+class BatchSizeField(SliderField):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "batch_size")
+
+    @property
+    def value(self) -> int:
+        """The size in effect, which the other two variants fix."""
+        settings = self._studio.project.settings
+        return {"batch": self._rows, "stochastic": 1}.get(settings.variant, settings.batch_size)
+
+    def value_at(self, share: float) -> float:
+        return float(round(self._rows**share))
+
+    def share_of(self, value: float) -> float:
+        return math.log(value, max(self._rows, 2))
+
+    def refresh(self) -> None:
+        super().refresh()
+        # A key press must reach the next whole size, even from 1.
+        reach = max(self.share_of(self.value + 1) - self.share_of(self.value), 0.02)
+        self.slider.setSingleStep(round(reach * self.slider.maximum()))
+
+    @property
+    def _rows(self) -> int:
+        project = self._studio.project
+        return project.data.rows if project.data else project.settings.points
+
+
+class NoiseField(SliderField):
+    _MOST = 5
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "noise")
+
+    def value_at(self, share: float) -> float:
+        return round(share * self._MOST, 2)
+
+    def share_of(self, value: float) -> float:
+        return value / self._MOST

@@ -1,0 +1,43 @@
+"""Play, step and scrub."""
+
+from PySide6.QtWidgets import QWidget
+
+from gdstudio.gui import theme
+from gdstudio.gui.player import SPEEDS, Player
+from gdstudio.gui.widgets.basics import button, choice_box, explain, icon, icon_button, row, select
+from gdstudio.gui.widgets.slider import Slider
+
+
+class Transport(QWidget):
+    def __init__(self, player: Player) -> None:
+        super().__init__()
+        self._player = player
+        self.reset = icon_button(
+            "first", "Reset", lambda: player.scrub(0), "Back to the start (Home)"
+        )
+        self.back = icon_button("left", "Step back", player.step_back, "One step back (Left)")
+        self.play = button("Play", player.toggle, "Play or pause (Space)", "primary")
+        self.play.setFont(theme.font(bold=True))
+        self.play.setFixedSize(92, 32)
+        self.forward = icon_button("right", "Step forward", player.step_forward, "One step (Right)")
+        self.end = icon_button("last", "Go to the end", lambda: player.scrub(1), "To the end (End)")
+        self.timeline = Slider("Timeline")
+        explain(self.timeline, "Drag through the run. The first steps get the most room.")
+        self.timeline.slid.connect(player.scrub)
+        speeds = {str(speed): f"{speed:g}× speed" for speed in SPEEDS}
+        self.speed = choice_box("Speed", speeds, lambda speed: player.set_speed(float(speed)))
+        explain(self.speed, "How fast to play ([ and ])")
+        buttons = row(self.reset, self.back, self.play, self.forward, self.end, gap=2)
+        self.setLayout(row(buttons, self.timeline, self.speed, gap=10))
+        player.moved.connect(self.follow_cursor)
+        player.state_changed.connect(self.refresh)
+
+    def follow_cursor(self) -> None:
+        self.timeline.show_share(self._player.share)
+
+    def refresh(self) -> None:
+        name = "pause" if self._player.playing else "play"
+        self.play.setText(f" {name.capitalize()}")
+        self.play.setIcon(icon(name, theme.current().on_accent))
+        select(self.speed, str(self._player.speed))
+        self.follow_cursor()

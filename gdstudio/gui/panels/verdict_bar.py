@@ -1,0 +1,101 @@
+"""The line along the bottom: the verdict and its fixes, progress, or why an edit was refused."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QWidget
+
+from gdstudio.core.numbers import count
+from gdstudio.core.remedies import Fix
+from gdstudio.gui import theme
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import button, explain, icon, label, row
+
+_MOODS = {"Converged": "good", "Diverged": "bad", "Not changed": "bad"}
+
+
+class VerdictBar(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self._fixes: tuple[Fix, ...] = ()
+        self._withheld = False
+        self._badge = QLabel()
+        self.outcome, self.reason = label(bold=True), label(wrap=True)
+        # Fixed, or a longer sentence would resize the plots under the user's hand.
+        self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setFixedHeight(38)
+        self.fix_buttons = [button("", partial(self._apply, index)) for index in range(2)]
+        self.progress = QProgressBar(textVisible=False, maximum=1000)
+        self.progress.setFixedWidth(180)
+        self.cancel = button("Cancel", studio.stop_computing, "Keep the steps made so far (Esc)")
+        self.restart = button("Compute it all", studio.recompute)
+        self._extras = [*self.fix_buttons, self.progress, self.cancel, self.restart]
+        layout = row(self._badge, self.outcome, self.reason, *self._extras)
+        layout.setStretchFactor(self.reason, 1)
+        self.setLayout(layout)
+        self._say("", "")
+        self._slow = QTimer(self, singleShot=True, interval=200)
+        self._slow.timeout.connect(self._refresh)
+        studio.project_changed.connect(self._watch_for_slowness)
+        studio.changed.connect(self._refresh)
+        studio.refused.connect(self._show_refusal)
+        studio.player.moved.connect(self._reveal_at_end)
+
+    def _refresh(self) -> None:
+        self._slow.stop()
+        studio, scene = self._studio, self._studio.scene
+        self._withheld = self._should_withhold()
+        if studio.computing:
+            self.progress.setValue(
+                round(scene.progress * 1000) if scene and not scene.finished else 0
+            )
+            self._say(
+                "Computing", "You can play the steps made so far.", self.progress, self.cancel
+            )
+        elif not scene:
+            return
+        elif not (verdict := scene.run.verdict) or not scene.finished or not studio.up_to_date:
+            self._say("Stopped", f"{count(scene.run.steps, 'step')} were made.", self.restart)
+        elif self._withheld:
+            self._say("Predict", "What will happen? The verdict appears at the end of the run.")
+        else:
+            self._fixes = verdict.fixes
+            for widget, fix in zip(self.fix_buttons, self._fixes, strict=False):
+                widget.setText(fix.label)
+            self._say(verdict.outcome, verdict.reason, *self.fix_buttons[: len(self._fixes)])
+
+    def _watch_for_slowness(self) -> None:
+        if self._studio.computing and not self._slow.isActive():
+            self._slow.start()
+
+    def _should_withhold(self) -> bool:
+        return not (self._studio.view.show_ahead or self._studio.player.at_end)
+
+    def _reveal_at_end(self) -> None:
+        if self._withheld != self._should_withhold():
+            self._refresh()
+
+    def _show_refusal(self, reason: str) -> None:
+        self._slow.stop()
+        self._say("Not changed", f"{reason}.")
+
+    def _say(self, outcome: str, reason: str, *extras: QWidget) -> None:
+        colours, mood = theme.current(), _MOODS.get(outcome, "caution")
+        colour = (
+            colours.muted if outcome in ("", "Computing", "Predict") else getattr(colours, mood)
+        )
+        style = f"color: {colour}"
+        if style != self.outcome.styleSheet():
+            self.outcome.setStyleSheet(style)
+            self._badge.setPixmap(
+                icon(mood, colour).pixmap(QSize(20, 20), self.devicePixelRatioF())
+            )
+        self.outcome.setText(outcome)
+        self.reason.setText(reason[:1].upper() + reason[1:])
+        explain(self.reason, self.reason.text())
+        for widget in self._extras:
+            widget.setVisible(widget in extras)
+
+    def _apply(self, index: int) -> None:
+        self._studio.change_settings(self._fixes[index].changes)

@@ -1,0 +1,103 @@
+"""Axes with few, round, readable ticks, on plain or logarithmic scales."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QPainter
+
+from gdstudio.document.arithmetic import number
+from gdstudio.gui import theme
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Where a value sits along an axis. A logarithmic scale with a `unit` has room for 0."""
+
+    log: bool = False
+    unit: float = 0.0
+    whole: bool = False  # whether only whole numbers make sense
+
+    def place(self, values: Any) -> Any:
+        if not self.log:
+            return values
+        return np.log10(1 + values / self.unit if self.unit else np.maximum(values, 1e-300))
+
+    def value(self, places: Any) -> Any:
+        if not self.log:
+            return places
+        powers = 10.0 ** np.clip(places, -300, 300)
+        return (powers - 1) * self.unit if self.unit else powers
+
+    def ticks(self, low: float, high: float, most: int) -> list[float]:
+        """The values to label between two places."""
+        first, last = float(self.value(low)), float(self.value(high))
+        if self.log and high - low > 1:
+            smallest = math.floor(math.log10(max(first, self.unit)))
+            decades = math.ceil((high - low) / most)
+            leads = (1, 3) if 2 * (high - low) <= most and not self.unit else (1,)
+            powers = range(
+                smallest - smallest % decades, math.ceil(math.log10(last or 1)) + 1, decades
+            )
+            values = [0.0] * bool(self.unit) + [float(f"{n}e{p}") for p in powers for n in leads]
+        elif last > first:
+            rough = max((last - first) / most, self.whole)
+            decade = 10.0 ** math.floor(math.log10(rough))
+            gap = next(decade * lead for lead in (1, 2, 5, 10) if decade * lead >= rough)
+            values = [gap * n for n in range(math.floor(first / gap), math.ceil(last / gap) + 1)]
+        else:
+            values = []
+        return [value for value in values if first <= value <= last]
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    """Its title is drawn by the plot, as plain text: pyqtgraph's own would be read as HTML."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side)
+        self.measure = Scale()
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickFont=theme.font(13), tickLength=0, tickTextOffset=6, tickAlpha=255)
+        self.setStyle(textFillLimits=[(0, 1.0)], hideOverlappingLabels=False)
+
+    def restyle(self, measure: Scale) -> None:
+        self.measure, colours = measure, theme.current()
+        self.setPen(colours.border)
+        self.setTickPen(colours.grid)
+        self.setTextPen(colours.muted)
+
+    def labels(self, low: float, high: float, pixels: float) -> dict[float, str]:
+        """The text at each tick's place."""
+        most = max(2, int(pixels / (46 if self.orientation == "left" else 70)))
+        while True:
+            values = self.measure.ticks(low, high, most)
+            texts = _texts(values)
+            crowded = self.orientation == "bottom" and sum(9 * len(t) + 12 for t in texts) > pixels
+            if not crowded or most == 1:
+                return {float(self.measure.place(v)): t for v, t in zip(values, texts, strict=True)}
+            most -= 1
+
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        self._labels = self.labels(low, high, size)
+        return [(1.0, list(self._labels))]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [self._labels[value] for value in values]
+
+    def drawPicture(self, painter: QPainter, *specs: Any) -> None:
+        painter.setFont(theme.font(13))
+        super().drawPicture(painter, *specs)
+
+
+def _texts(values: list[float]) -> list[str]:
+    largest = max(map(abs, values), default=0)
+    if largest < 1e9 and all(value == round(value) for value in values):
+        return [f"{value:{',' if largest >= 1e4 else ''}.0f}".replace("-", "−") for value in values]
+    return [number(value, 12) if abs(value) < 1e9 else _short(value) for value in values]
+
+
+def _short(value: float) -> str:
+    mantissa, exponent = f"{value:.11e}".split("e")
+    return f"{number(float(mantissa), 12)}e{int(exponent)}"

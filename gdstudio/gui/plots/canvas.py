@@ -1,0 +1,78 @@
+"""The mapping between a plot's values and its pixels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QPixmap
+
+from gdstudio.core.arrays import Floats
+
+Ranges = tuple[float, float, float, float]  # left, right, bottom, top
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """Equal canvases draw alike, so anything drawn for one can be kept until it changes."""
+
+    box: tuple[int, int, int, int]  # x, y, width and height within the widget
+    ranges: Ranges
+    pixel_ratio: float
+
+    @property
+    def rect(self) -> QRect:
+        return QRect(*self.box)
+
+    @property
+    def zoom(self) -> tuple[float, float]:
+        """Pixels per unit, across and down."""
+        left, right, bottom, top = self.ranges
+        return self.box[2] / (right - left), self.box[3] / (bottom - top)
+
+    def pixels(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        """(points, 2) in pixels. Far-off points are only ever far off, never infinite."""
+        across, down = self.zoom
+        result = np.empty((2, max(np.size(x), np.size(y))))
+        result[0], result[1] = x, y
+        np.clip(result, -1e150, 1e150, out=result)
+        result[0] = (result[0] - self.ranges[0]) * across + self.box[0]
+        result[1] = (result[1] - self.ranges[3]) * down + self.box[1]
+        return result.T
+
+    def values(self, pixel: QPointF) -> tuple[float, float]:
+        across, down = self.zoom
+        return (
+            self.ranges[0] + (pixel.x() - self.box[0]) / across,
+            self.ranges[3] + (pixel.y() - self.box[1]) / down,
+        )
+
+    def grid(self, size: int) -> tuple[Floats, Floats, Floats]:
+        """Evenly spaced pixels across and down, and the (down, across, 2) values at them."""
+        (x, y, width, height), (left, right, bottom, top) = self.box, self.ranges
+        values = np.meshgrid(np.linspace(left, right, size), np.linspace(top, bottom, size))
+        across, down = np.linspace(x, x + width, size), np.linspace(y, y + height, size)
+        return across, down, np.stack(values, axis=-1)
+
+    def sheet(self) -> QPixmap:
+        """A clear sheet to draw on in the widget's pixels."""
+        x, y, width, height = self.box
+        sheet = QPixmap(
+            int((x + width + 1) * self.pixel_ratio), int((y + height + 1) * self.pixel_ratio)
+        )
+        sheet.setDevicePixelRatio(self.pixel_ratio)
+        sheet.fill(Qt.GlobalColor.transparent)
+        return sheet
+
+
+def nearest(points: Floats, pixel: QPointF) -> tuple[int, float]:
+    """The index of the point closest to `pixel`, and its distance."""
+    distances = np.hypot(points[:, 0] - pixel.x(), points[:, 1] - pixel.y())
+    index = int(distances.argmin())
+    return index, float(distances[index])
+
+
+def padded(low: float, high: float, margin: float) -> tuple[float, float]:
+    """A range with room around it, even if it is a single value."""
+    width = high - low if high - low > 1e-12 * abs(high) else abs(high) or 1.0
+    return low - margin * width, high + margin * width

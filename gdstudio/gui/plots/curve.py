@@ -1,0 +1,124 @@
+"""A value against work done. It is inked once; the cursor only decides how much is faint."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QPainter
+
+from gdstudio.core.arrays import Floats, Indices
+from gdstudio.core.plan import Plan
+from gdstudio.core.work import Unit, steps_within, work_after
+from gdstudio.gui.plots.axis import Scale
+from gdstudio.gui.plots.canvas import Canvas, nearest
+from gdstudio.gui.plots.marks import Lines
+from gdstudio.gui.plots.thinning import column_extremes
+from gdstudio.gui.plots.trail import FAINT
+
+_COLUMN_PIXELS = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    values: Floats  # one for each trace row
+    place: Callable[[Floats], Floats]  # onto the vertical axis; it must keep the values' order
+    colour: str
+    shape: str
+    width: float = 2.5
+    opacity: float = 1.0
+
+
+class Curves:
+    """One run's series, which share a sheet."""
+
+    behind = False
+
+    def __init__(
+        self, canvas: Canvas, plan: Plan, unit: Unit, across: Scale, series: list[Series]
+    ) -> None:
+        self._canvas, self._plan, self._unit, self._across = canvas, plan, unit, across
+        self.series = series
+        self._edge = self._drawn_edge = canvas.box[0]
+        self._ahead = False
+        self._rect = QRect()
+        self._sheet = canvas.sheet()
+        with QPainter(self._sheet) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for each in series:
+                lines = self._lines(each)
+                lines.draw(painter)
+                self._rect |= lines.rect
+
+    def pixels(self, series: Series, steps: Indices) -> Floats:
+        return self._pixels(series, steps, series.values[steps])
+
+    def move_to(self, step: int, ahead: bool) -> None:
+        x = self.pixels(self.series[-1], np.array([step]))[0, 0] if step else -np.inf
+        whole = step == len(self.series[-1].values) - 1
+        left, _, width, _ = self._canvas.box
+        self._edge = left + width if whole else int(np.clip(x + 1, left, left + width))
+        self._ahead = ahead
+
+    def catch_up(self) -> None:
+        """Curves are quick enough to ink at once."""
+
+    def update(self) -> QRect:
+        low, high = sorted((self._edge, self._drawn_edge))
+        self._drawn_edge = self._edge
+        return self._rect & QRect(low, 0, high - low, self._rect.bottom() + 1)
+
+    def draw(self, painter: QPainter) -> None:
+        tall = self._rect.bottom() + 1
+        parts = [(1.0, QRect(0, 0, self._edge, tall))]
+        if self._ahead:
+            parts.append((FAINT, QRect(self._edge, 0, self._rect.right() + 1, tall)))
+        for opacity, part in parts:
+            painter.save()
+            painter.setClipRect(part & self._rect, Qt.ClipOperation.IntersectClip)
+            painter.setOpacity(opacity)
+            painter.drawPixmap(0, 0, self._sheet)
+            painter.restore()
+
+    def step_near(self, pixel: QPointF) -> tuple[int, float]:
+        """The step drawn closest to a click, and how far off it is. A spike wins over its base."""
+        first, last = self._steps_at(np.array([pixel.x() - 5, pixel.x() + 5])).tolist()
+        last = min(last + 1, len(self.series[-1].values) - 1)
+        found = []
+        for series in self.series:
+            values = series.values[first : last + 1]
+            sample = np.arange(0, len(values), 1 + len(values) // 2000)
+            steps = first + np.r_[values.argmax(), values.argmin(), sample]
+            points = self.pixels(series, steps)
+            index, distance = nearest(points, pixel)
+            peak_distance = nearest(points[:1], pixel)[1]
+            on_spike = len(values) > 10 and points[0, 1] <= pixel.y() < points[2:, 1].mean() - 8
+            found.append((min(distance, peak_distance), int(steps[0 if on_spike else index])))
+        distance, step = min(found)
+        return step, distance
+
+    def _pixels(self, series: Series, steps: Indices, values: Floats) -> Floats:
+        work = work_after(self._plan, steps, self._unit)
+        return self._canvas.pixels(self._across.place(work), series.place(values))
+
+    def _steps_at(self, pixels: Floats) -> Indices:
+        places = self._canvas.ranges[0] + (pixels - self._canvas.box[0]) / self._canvas.zoom[0]
+        steps = steps_within(self._plan, np.clip(self._across.value(places), 0, 1e17), self._unit)
+        return np.asarray(np.clip(steps, 0, len(self.series[-1].values) - 1))
+
+    def _lines(self, series: Series) -> Lines:
+        """For each column of pixels: a stroke over its range, and a link to the next column."""
+        left, _, width, _ = self._canvas.box
+        edges = self._steps_at(np.arange(left - 1, left + width + 3, _COLUMN_PIXELS))
+        stop = min(edges[-1] + 2, len(series.values))
+        starts = np.unique(np.r_[edges[0], np.minimum(edges + 1, stop - 1)])
+        ends = np.r_[starts[1:], stop] - 1
+        links = np.hstack([self.pixels(series, ends[:-1]), self.pixels(series, starts[1:])])
+        lows, highs = column_extremes(series.values[:stop], starts)
+        wide = ends > starts
+        falling = (series.values[starts] > series.values[ends])[wide]
+        lows, highs = lows[wide], highs[wide]
+        tails = self._pixels(series, starts[wide], np.where(falling, highs, lows))
+        tips = self._pixels(series, ends[wide], np.where(falling, lows, highs))
+        segments = np.vstack([links, np.hstack([tails, tips])])
+        return Lines(segments, series.colour, series.width, series.opacity)

@@ -1,0 +1,221 @@
+"""The points, each run's line, the exact line and the current batch."""
+
+from collections.abc import Hashable
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.dataset import Dataset
+from gdstudio.core.numbers import count, equation
+from gdstudio.core.step import Step
+from gdstudio.document import data_edits
+from gdstudio.document.scene import Scene
+from gdstudio.gui import theme
+from gdstudio.gui.plots.canvas import Canvas, nearest, padded
+from gdstudio.gui.plots.density import Density
+from gdstudio.gui.plots.framing import SteadyFrame
+from gdstudio.gui.plots.marks import Boxes, Dots, Lines, Mark, Tag, joined
+from gdstudio.gui.plots.plot import Axes, Drag, Plot
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.key import KeyEntry
+from gdstudio.gui.worker import Deferred
+
+MOST_DOTS = 3000
+MOST_LIT = 300
+_QUICK_ROWS = 150_000
+_GRIP_PIXELS = 11
+
+
+class DataPlot(Plot):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "data", "Data and fit")
+        self.editing = False
+        self._preview: Floats | None = None
+        self._frame = SteadyFrame()
+        self._density: Deferred[Density] = Deferred(self)
+        self._density.arrived.connect(self.present)
+        self._last_density: tuple[Dataset, Density] | None = None
+
+    def set_editing(self, editing: bool) -> None:
+        self.editing = editing
+        self.present()
+
+    def preview(self, theta: Floats | None) -> None:
+        """Show the line that a point on the contour stands for."""
+        self._preview = theta
+        self.move_marks()
+
+    def axes(self, scene: Scene) -> Axes:
+        data = scene.problem.data
+        (left, right), (bottom, top) = data.extents
+        if scene.project.data is None:  # room for the first lines, which lie near y = 0
+            bottom, top = max(min(bottom, 0), 2 * bottom - top), min(max(top, 0), 2 * top - bottom)
+        roomy = (*padded(left, right, 0.06), *padded(bottom, top, 0.14))
+        ranges = self._frame.around(data.source, (left, right, bottom, top), roomy)
+        return Axes(ranges, data.x_names[0], data.y_name)
+
+    def still_key(self, scene: Scene) -> Hashable:
+        return scene.problem.data, self._point_colour(scene), self._density.value
+
+    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+        data, colours = scene.problem.data, theme.current()
+        exact = Lines(_line(canvas, scene.problem.exact), colours.text, 1.6, dashed=True)
+        if data.rows <= MOST_DOTS:
+            points = canvas.pixels(data.x[:, 0], data.y)
+            return [Dots(points, self._point_colour(scene), _dot_size(data), opacity=0.6), exact]
+        density = self._density.get(
+            (data, canvas),
+            lambda report: Density.of(data.x[:, 0], data.y, canvas, report),
+            quick=data.rows <= _QUICK_ROWS,
+        )
+        if density:
+            self._last_density = data, density
+        if not self._last_density or self._last_density[0] is not data:
+            return [exact]
+        return [*self._last_density[1].marks(canvas, colours.points), exact]
+
+    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+        colours, player = theme.current(), self.studio.player
+        marks = self._batch_marks(scene, canvas)
+        for each in scene.shown:
+            if player.has_begun(each.run):
+                theta, colour = (
+                    each.run.theta_at(player.step_of(each.run)),
+                    colours.run_colour(each.look),
+                )
+                marks.append(Lines(_line(canvas, theta), colour, 3.2))
+                if len(scene.shown) > 1:
+                    spot = _along(canvas, theta, np.array([0.96 - 0.04 * each.index]))
+                    marks.append(Dots(spot, colour, 11, theme.run_shape(each.look), colours.card))
+        if self._preview is not None:
+            marks.append(Lines(_line(canvas, self._preview), colours.accent, 2))
+        if self._has_handles(scene):
+            colour = colours.run_colour(scene.project.entry.look)
+            marks.append(Dots(_handles(scene, canvas), colours.card, 13, outline=colour))
+        if self.editing:
+            hint = "Click to add, drag to move, right-click to delete"
+            if scene.problem.data.rows > MOST_DOTS:
+                hint = "Too many points to edit here: use the table"
+            marks.append(Tag(hint, canvas.rect.center().x(), 0, canvas.rect, colours.accent))
+        return marks
+
+    def legend(self, scene: Scene) -> list[KeyEntry]:
+        colours = theme.current()
+        colour = colours.run_colour(scene.project.entry.look)
+        entries = [KeyEntry("fit", colour, "line"), KeyEntry("exact", colours.text, "dashes")]
+        if not all(scene.shares_data(each.run) for each in scene.shown):
+            entries.insert(0, KeyEntry("selected run's points", colours.points, "circle"))
+        batches = scene.run.plan.batches
+        if batches.whole and scene.problem.data.rows > MOST_DOTS:
+            return entries
+        part = f" (first {MOST_LIT})" if batches.size > MOST_LIT and not batches.whole else ""
+        return [*entries, KeyEntry(f"this batch{part}", colour, "circle")]
+
+    def summary(self, scene: Scene) -> str:
+        data = scene.problem.data
+        line = equation(scene.problem.exact.tolist(), data.x_names, data.y_name)
+        return f"{count(data.rows, 'point')}. The exact line is {line}."
+
+    def drag_from(self, pixel: QPointF) -> Drag | None:
+        scene, canvas = self.studio.scene, self.canvas
+        if not scene or not canvas:
+            return None
+        if (row := self._row_at(pixel)) is not None:
+            return lambda to: self._move_point(row, canvas.values(to))
+        if self._has_handles(scene):
+            handles = _handles(scene, canvas)
+            index, distance = nearest(handles, pixel)
+            if distance <= _GRIP_PIXELS:
+                x = canvas.values(QPointF(handles[index, 0], 0))[0]
+                pivot = canvas.values(QPointF(*handles[1 - index]))
+                return lambda to: self._swing_line(pivot, x, canvas.values(to)[1])
+        return None
+
+    def click(self, pixel: QPointF, button: Qt.MouseButton) -> None:
+        if not self._can_edit() or not self.canvas:
+            return
+        if button == Qt.MouseButton.LeftButton:
+            point = self.canvas.values(pixel)
+            self.studio.edit_with_scene(lambda p, s: data_edits.add_row(p, s.plans, point))
+        elif (row := self._row_at(pixel)) is not None:
+            self.studio.edit_with_scene(lambda p, s: data_edits.delete_rows(p, s.plans, [row]))
+
+    def _batch_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+        view, player, run = self.studio.view, self.studio.player, scene.run
+        if not (view.inside or (player.step_of(run) and not run.plan.batches.whole)):
+            return []
+        step = player.current_step()
+        if not step or not scene.project.entry.visible:
+            return []
+        data, colours = scene.problem.data, theme.current()
+        colour, rows = colours.run_colour(scene.project.entry.look), step.first_rows(MOST_LIT)
+        points = canvas.pixels(data.x[rows, 0], data.y[rows])
+        marks = self._residuals(step, canvas, points, colour) if view.inside else []
+        if not run.plan.batches.whole:
+            size = _dot_size(data) + (6 if len(rows) == 1 else 2)
+            marks.append(Dots(points, colour, size, outline=colours.card))
+        return marks
+
+    def _residuals(self, step: Step, canvas: Canvas, points: Floats, colour: str) -> list[Mark]:
+        """Measured from the line as it stood before the step, which is what the step used."""
+        theta, layers = step.run.theta_at(step.number - 1), self.studio.view.layers
+        x = step.run.plan.problem.data.x[step.first_rows(MOST_LIT), 0]
+        on_line = canvas.pixels(x, theta[0] + theta[1] * x)
+        marks: list[Mark] = [Lines(_line(canvas, theta), colour, 1.5, 0.6)]
+        if "squares" in layers:
+            sides = np.abs(on_line[:, 1] - points[:, 1])
+            corners = np.column_stack([points, on_line[:, 0] + sides, on_line[:, 1]])
+            marks.append(Boxes(corners, colour, max(0.015, 0.25 / np.sqrt(len(x)))))
+        if layers & {"residuals", "squares"}:
+            width = 2.2 if len(x) <= 10 else 1
+            marks.append(Lines(np.hstack([points, on_line]), colour, width, 0.75))
+        return marks
+
+    def _point_colour(self, scene: Scene) -> str:
+        """In batch descent every point is in the batch."""
+        if scene.run.plan.batches.whole and len(scene.shown) == 1:
+            return theme.current().run_colour(scene.shown[0].look)
+        return theme.current().points
+
+    def _has_handles(self, scene: Scene) -> bool:
+        return self.studio.player.position == 0 and self.studio.player.has_begun(scene.run)
+
+    def _can_edit(self) -> bool:
+        scene = self.studio.scene
+        return bool(self.editing and scene and scene.problem.data.rows <= MOST_DOTS)
+
+    def _row_at(self, pixel: QPointF) -> int | None:
+        if not self._can_edit() or not self.canvas or not self.studio.scene:
+            return None
+        data = self.studio.project.data or self.studio.scene.problem.data
+        row, distance = nearest(self.canvas.pixels(data.x[:, 0], data.y), pixel)
+        return row if distance <= _GRIP_PIXELS else None
+
+    def _move_point(self, row: int, to: tuple[float, float]) -> None:
+        values = dict(enumerate(to))
+        self.studio.edit_with_scene(
+            lambda project, scene: data_edits.set_values(project, scene.plans, row, values),
+            gesture=True,
+        )
+
+    def _swing_line(self, pivot: tuple[float, float], x: float, y: float) -> None:
+        slope = (y - pivot[1]) / (x - pivot[0])
+        self.studio.change_settings({"start": (y - slope * x, slope)}, gesture=True)
+
+
+def _dot_size(data: Dataset) -> float:
+    return 9 if data.rows <= 200 else 7 if data.rows <= 1000 else 5
+
+
+def _along(canvas: Canvas, theta: Floats, shares: Floats) -> Floats:
+    x = canvas.ranges[0] + shares * (canvas.ranges[1] - canvas.ranges[0])
+    return canvas.pixels(x, theta[0] + theta[1] * x)
+
+
+def _line(canvas: Canvas, theta: Floats) -> Floats:
+    return joined(_along(canvas, theta, np.array([0.0, 1.0])))
+
+
+def _handles(scene: Scene, canvas: Canvas) -> Floats:
+    return _along(canvas, scene.run.theta_at(0), np.array([0.15, 0.85]))

@@ -1,0 +1,124 @@
+"""The whole-set cost against work done."""
+
+import math
+from collections.abc import Callable, Hashable
+
+import numpy as np
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.numbers import count, round_up, show
+from gdstudio.core.run import Run
+from gdstudio.core.step import batch_costs
+from gdstudio.document.scene import Scene, Shown
+from gdstudio.gui import theme
+from gdstudio.gui.plots.axis import Scale
+from gdstudio.gui.plots.canvas import Canvas, padded
+from gdstudio.gui.plots.curve import Series
+from gdstudio.gui.plots.history_plot import HistoryPlot
+from gdstudio.gui.plots.marks import Lines, Mark, joined
+from gdstudio.gui.plots.plot import Axes
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.key import KeyEntry
+from gdstudio.gui.worker import Deferred
+
+
+class LossPlot(HistoryPlot):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "loss", "Loss")
+        self._batch_costs: Deferred[Floats] = Deferred(self)
+        self._batch_costs.arrived.connect(self.present)
+
+    def axes(self, scene: Scene) -> Axes:
+        log, relative = self.studio.view.log_cost, _is_relative(scene)
+        runs = [each.run for each in scene.shown] or [scene.run]
+        measured = [_measure(run, relative)(np.array(_extent(run, log))) for run in runs]
+        if not relative and self._shows_batch_costs(scene):
+            measured.append(scene.problem.lowest_cost * np.array([0.01, 8]))
+        low, high = float(np.min(measured)), float(np.max(measured)) or 1.0
+        title = "Share of the gap left" if relative else "Cost J"
+        if log:
+            bottom, top = padded(math.log10(max(low, high * 1e-12)), math.log10(high), 0.07)
+            return self.axes_with(bottom, top, f"{title}  (log)", Scale(log=True))
+        top = min(round_up(high), float(f"{high * 1.1:.2g}"))
+        return self.axes_with(-0.04 * top, 1.04 * top, title, Scale())
+
+    def still_key(self, scene: Scene) -> Hashable:
+        return self._floor(scene)
+
+    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+        line = joined(canvas.pixels(canvas.ranges[:2], self._floor(scene)))
+        return [Lines(line, theme.current().text, 1.4, dashed=True)]
+
+    def series_key(self, scene: Scene, each: Shown) -> Hashable:
+        behind = self._batch_costs_of(scene, each) is not None
+        return self.studio.view.log_cost, _is_relative(scene), behind
+
+    def series(self, scene: Scene, each: Shown) -> list[Series]:
+        colours, scale = theme.current(), Scale(log=self.studio.view.log_cost)
+        measure, shape = _measure(each.run, _is_relative(scene)), theme.run_shape(each.look)
+
+        def place(costs: Floats) -> Floats:
+            return np.asarray(scale.place(measure(costs)))
+
+        width = 2.5 if each.run.plan.batches.whole else 1.8
+        series = [Series(each.run.costs, place, colours.run_colour(each.look), shape, width)]
+        if (costs := self._batch_costs_of(scene, each)) is not None:
+            series.insert(0, Series(costs, place, colours.points, shape, 1, 0.5))
+        return series
+
+    def legend(self, scene: Scene) -> list[KeyEntry]:
+        colours = theme.current()
+        if _is_relative(scene):
+            return [KeyEntry("costs differ in kind: each is scaled to its own start and minimum")]
+        lowest = scene.problem.lowest_cost
+        lowest = lowest if lowest > 1e-12 * scene.run.plan.forecast.tolerance else 0
+        entries = [KeyEntry(f"minimum {show(lowest)}", colours.text, "dashes")]
+        if self._shows_batch_costs(scene):
+            entries.append(KeyEntry("batch loss", colours.points, "line"))
+        for each in sorted(scene.shown, key=lambda each: each.index)[: 6 * (len(scene.runs) > 1)]:
+            colour, shape = colours.run_colour(each.look), theme.run_shape(each.look)
+            entries.append(KeyEntry(scene.names[each.index], colour, shape))
+        return entries
+
+    def summary(self, scene: Scene) -> str:
+        run, steps = scene.run, count(scene.run.steps, "step")
+        return f"The cost goes from {show(run.costs[0])} to {show(run.cost)} in {steps}."
+
+    def _floor(self, scene: Scene) -> float:
+        lowest = 0.0 if _is_relative(scene) else scene.problem.lowest_cost
+        return float(Scale(log=self.studio.view.log_cost).place(lowest))
+
+    def _shows_batch_costs(self, scene: Scene) -> bool:
+        view = self.studio.view
+        wanted = view.inside and "batch-loss" in view.layers and not _is_relative(scene)
+        return wanted and not scene.run.plan.batches.whole
+
+    def _batch_costs_of(self, scene: Scene, each: Shown) -> Floats | None:
+        run = each.run
+        if run is not scene.run or not run.trace.finished or not self._shows_batch_costs(scene):
+            return None
+        quick = run.steps * run.plan.batches.size * len(run.plan.start) <= 150_000
+        return self._batch_costs.get(
+            run, lambda report: batch_costs(run, lambda: report(None)), quick=quick
+        )
+
+
+def _is_relative(scene: Scene) -> bool:
+    """Costs on other data, or under another convention, must not share an axis of cost."""
+    return not all(scene.is_comparable(each.run) for each in scene.shown)
+
+
+def _measure(run: Run, relative: bool) -> Callable[[Floats], Floats]:
+    if not relative:
+        return lambda costs: costs
+    lowest = run.plan.problem.lowest_cost
+    gap = max(run.costs[0] - lowest, run.plan.forecast.tolerance, 1e-50)
+    return lambda costs: np.maximum(costs - lowest, 0) / gap
+
+
+def _extent(run: Run, log: bool) -> tuple[float, float]:
+    """The costs to keep in view. A diverging curve leaves the frame rather than crushing it."""
+    problem, (least, most) = run.plan.problem, run.cost_range
+    usual = max(run.costs[0], problem.flat_cost)
+    perfect_fit = problem.lowest_cost < run.plan.forecast.tolerance
+    return least if perfect_fit else problem.lowest_cost, min(most, usual * (1e4 if log else 4))

@@ -1,0 +1,63 @@
+"""Each of the selected run's parameters against work done."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from gdstudio.document.arithmetic import symbol
+from gdstudio.document.scene import Scene, Shown
+from gdstudio.gui import theme
+from gdstudio.gui.plots.axis import Scale
+from gdstudio.gui.plots.canvas import padded
+from gdstudio.gui.plots.curve import Series
+from gdstudio.gui.plots.history_plot import HistoryPlot
+from gdstudio.gui.plots.plot import Axes
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.key import KeyEntry
+
+_MOST_CURVES = 30
+
+
+class ParameterPlot(HistoryPlot):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "parameters", "Parameters")
+
+    def drawn(self, scene: Scene) -> list[Shown]:
+        return [Shown(scene.run, scene.project.selected, 0)]
+
+    def axes(self, scene: Scene) -> Axes:
+        plan, indices = scene.run.plan, self._indices(scene)
+        ends = np.r_[plan.start[indices], plan.problem.nearest_minimum(plan.start)[indices]]
+        title = "Value, scaled" if scene.run.scale == "standardize" else "Value"
+        return self.axes_with(*padded(float(ends.min()), float(ends.max()), 0.15), title, Scale())
+
+    def series_key(self, scene: Scene, each: Shown) -> Hashable:
+        return self.studio.view.pair
+
+    def series(self, scene: Scene, each: Shown) -> list[Series]:
+        colours, thetas = theme.current(), each.run.trace.thetas
+        return [
+            Series(thetas[:, i], np.asarray, colours.run_colour(i), theme.run_shape(i), 2)
+            for i in self._indices(scene)
+        ]
+
+    def legend(self, scene: Scene) -> list[KeyEntry]:
+        problem, notation = scene.problem, self.studio.view.notation
+        names, colours = ("intercept", *problem.data.x_names), theme.current()
+        entries = [
+            KeyEntry(
+                f"{symbol(i, notation, problem.parameters)} {names[i]}",
+                colours.run_colour(i),
+                theme.run_shape(i),
+            )
+            for i in self._indices(scene)
+        ]
+        if len(entries) < problem.parameters:
+            entries.insert(0, KeyEntry(f"the first {_MOST_CURVES}, and those on the contour"))
+        return entries
+
+    def summary(self, scene: Scene) -> str:
+        return f"The history of {scene.problem.parameters} parameters."
+
+    def _indices(self, scene: Scene) -> list[int]:
+        return sorted({*range(min(scene.problem.parameters, _MOST_CURVES)), *self.studio.view.pair})

@@ -1,0 +1,303 @@
+"""What all plots share: pyqtgraph's axes, pan and zoom, under a picture that is cheap to change.
+
+A picture has three levels. The backdrop (axes and still marks) is kept as one image. Inked
+layers (paths and curves) keep their own. Only the few moving marks are drawn anew, and a frame
+repaints just the area that they touch, so its cost does not grow with the data or the run.
+"""
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Protocol
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QRegion,
+)
+from PySide6.QtWidgets import QFrame, QGraphicsView
+
+from gdstudio.document.scene import Scene
+from gdstudio.gui import theme
+from gdstudio.gui.plots.axis import Axis, Scale
+from gdstudio.gui.plots.canvas import Canvas, Ranges
+from gdstudio.gui.plots.marks import Mark
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.key import KeyEntry
+
+Drag = Callable[[QPointF], None]
+_CATCH_UP_SECONDS = 0.005
+
+
+class Layer(Protocol):
+    @property
+    def behind(self) -> bool: ...
+
+    def catch_up(self) -> None: ...
+
+    def update(self) -> QRect: ...
+
+    def draw(self, painter: QPainter) -> None: ...
+
+
+@dataclass(frozen=True)
+class Axes:
+    ranges: Ranges
+    across_title: str
+    up_title: str
+    across: Scale = Scale()  # noqa: RUF009  (frozen)
+    up: Scale = Scale()  # noqa: RUF009
+    equal: bool = False  # whether a unit is as long across as up
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    presented = Signal()
+
+    def __init__(self, studio: Studio, key: str, title: str, *, grid: bool = True) -> None:
+        self._sides = {side: Axis(side) for side in ("left", "bottom")}
+        super().__init__(background=None, axisItems=self._sides, enableMenu=False)
+        self.studio, self.key = studio, key
+        self.canvas: Canvas | None = None
+        self._axes: Axes | None = None
+        self._backdrop: QPixmap | None = None
+        self._backdrop_key: Hashable = None
+        self._layers: list[Layer] = []
+        self._marks: list[Mark] = []
+        self._stale = True
+        self._drag: Drag | None = None
+        self._pressed_at = QPointF()
+
+        self.setAccessibleName(title)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAcceptDrops(False)  # files dropped here are for the window
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setAutoFillBackground(False)
+        self.setMinimumSize(200, 110)
+        item = self.getPlotItem()
+        item.hideButtons()
+        item.layout.setContentsMargins(0, 8, 14, 0)
+        self._sides["bottom"].setHeight(44)
+        for side in self._sides.values():
+            side.setGrid(255 if grid else False)
+        self._box = item.getViewBox()
+        self._box.disableAutoRange()
+        self._box.sigRangeChangedManually.connect(self._remember_zoom)
+        self._box.sigResized.connect(self.present)
+        self._catching_up = QTimer(self, singleShot=True, interval=0)
+        self._catching_up.timeout.connect(self.move_marks)
+        studio.changed.connect(self.present)
+        studio.player.moved.connect(self.move_marks)
+
+    # What a kind of plot provides.
+
+    def axes(self, scene: Scene) -> Axes:
+        raise NotImplementedError
+
+    def still_key(self, scene: Scene) -> Hashable:
+        """Changes whenever `still_marks` would."""
+        return None
+
+    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+        return []
+
+    def layers(self, scene: Scene, canvas: Canvas) -> list[Layer]:
+        return []
+
+    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+        return []
+
+    def legend(self, scene: Scene) -> list[KeyEntry]:
+        return []
+
+    def summary(self, scene: Scene) -> str:
+        """What the plot shows, for someone who cannot see it."""
+        return ""
+
+    def drag_from(self, pixel: QPointF) -> Drag | None:
+        """What dragging from here would do, if not pan."""
+        return None
+
+    def click(self, pixel: QPointF, button: Qt.MouseButton) -> None:
+        pass
+
+    def hover(self, pixel: QPointF | None) -> None:
+        pass
+
+    # Drawing.
+
+    @property
+    def settled(self) -> bool:
+        """Whether the picture is complete."""
+        return not self.isVisible() or not (self._stale or self._catching_up.isActive())
+
+    @property
+    def dragging(self) -> bool:
+        return self._drag is not None
+
+    def present(self) -> None:
+        """Anything may have changed. The work waits for the next paint, so bursts cost nothing."""
+        self._stale = True
+        self.viewport().update()
+
+    def move_marks(self) -> None:
+        scene = self.studio.scene
+        if self._stale or not self.isVisible() or not scene or not self.canvas:
+            self.present()
+            return
+        touched = QRegion()
+        for rect in self._advance(scene, self.canvas):
+            touched += rect
+        self.viewport().update(touched & self.canvas.rect)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._stale and self.studio.scene:
+            self._prepare(self.studio.scene)
+        with QPainter(self.viewport()) as painter:
+            if not self._backdrop or not self.canvas:
+                painter.fillRect(event.rect(), QColor(theme.current().card))
+                return
+            painter.drawPixmap(0, 0, self._backdrop)
+            painter.setClipRect(self.canvas.rect)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for layer in self._layers:
+                layer.draw(painter)
+            for mark in self._marks:
+                mark.draw(painter)
+
+    def _advance(self, scene: Scene, canvas: Canvas) -> list[QRect]:
+        self._layers = self.layers(scene, canvas)
+        deadline = time.monotonic() + _CATCH_UP_SECONDS
+        for layer in self._layers:
+            while layer.behind and time.monotonic() < deadline:
+                layer.catch_up()
+        if any(layer.behind for layer in self._layers):
+            self._catching_up.start()
+        earlier, self._marks = self._marks, self.moving_marks(scene, canvas)
+        return [layer.update() for layer in self._layers] + [m.rect for m in earlier + self._marks]
+
+    def _prepare(self, scene: Scene) -> None:
+        axes = self._axes if self._drag and self._axes else self.axes(scene)
+        canvas = self._lay_out(axes)
+        key = (axes, canvas, self.size().toTuple(), theme.current(), self.still_key(scene))
+        if key != self._backdrop_key:
+            self._backdrop = self._draw_backdrop(axes, canvas, self.still_marks(scene, canvas))
+        self._axes, self.canvas, self._backdrop_key, self._stale = axes, canvas, key, False
+        self._advance(scene, canvas)
+        self.setAccessibleDescription(self.summary(scene))
+        self.presented.emit()
+
+    def _lay_out(self, axes: Axes) -> Canvas:
+        left, right, bottom, top = self.studio.view.zooms.get(self.key, axes.ranges)
+        self._sides["left"].measure, self._sides["bottom"].measure = axes.up, axes.across
+        # Room for the longest label, in steps, so that the plot seldom shifts.
+        labels = self._sides["left"].labels(bottom, top, self.height() - 52).values()
+        widest = max(map(QFontMetrics(theme.font(13)).horizontalAdvance, labels), default=0)
+        margin = min(max(60, 30 + 15 * -(-widest // 15)), self.width() // 2)
+        if margin != self._sides["left"].fixedWidth:
+            self._sides["left"].setWidth(margin)
+        self.getPlotItem().layout.activate()
+        x, y, width, height = self._box.geometry().toRect().getRect()
+        width, height = max(width, 1), max(height, 1)
+        if axes.equal:
+            unit = max((right - left) / width, (top - bottom) / height) / 2
+            middle_x, middle_y = (left + right) / 2, (bottom + top) / 2
+            left, right = middle_x - unit * width, middle_x + unit * width
+            bottom, top = middle_y - unit * height, middle_y + unit * height
+        canvas = Canvas((x, y, width, height), (left, right, bottom, top), self.devicePixelRatioF())
+        if self._box.viewRange() != [[left, right], [bottom, top]]:
+            self._box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
+        return canvas
+
+    def _draw_backdrop(self, axes: Axes, canvas: Canvas, marks: list[Mark]) -> QPixmap:
+        colours, area = theme.current(), self.viewport().rect()
+        self._sides["left"].restyle(axes.up)
+        self._sides["bottom"].restyle(axes.across)
+        backdrop = QPixmap(area.size() * canvas.pixel_ratio)
+        backdrop.setDevicePixelRatio(canvas.pixel_ratio)
+        backdrop.fill(QColor(colours.card))
+        with QPainter(backdrop) as painter:
+            self.render(painter, QRectF(area), area)
+            x, y, width, height = canvas.box
+            _draw_title(painter, axes.across_title, x + width / 2, area.height() - 10, width, 0)
+            _draw_title(painter, axes.up_title, 10, y + height / 2, height + 12, -90)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setClipRect(canvas.rect)
+            for mark in marks:
+                mark.draw(painter)
+        return backdrop
+
+    # The mouse.
+
+    def reset_zoom(self) -> None:
+        zooms = self.studio.view.zooms
+        self.studio.set_view(zooms={key: zooms[key] for key in zooms if key != self.key})
+
+    def set_zoom(self, left: float, right: float, bottom: float, top: float) -> None:
+        """Ignored where the range is too narrow or too wide for floats to draw."""
+        sides = (left, right), (bottom, top)
+        if all(1e-10 * max(abs(a), abs(b), 1e-90) < b - a < 1e100 for a, b in sides):
+            zoom = float(left), float(right), float(bottom), float(top)
+            self.studio.set_view(zooms=self.studio.view.zooms | {self.key: zoom})
+        self.present()
+
+    def _remember_zoom(self) -> None:
+        across, up = self._box.viewRange()
+        self.set_zoom(*across, *up)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position()
+        self.window().setFocus()  # hands the arrow keys back from any text field
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._drag = self.drag_from(event.position())
+            if not self._drag:
+                super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            self._drag(event.position())
+            return
+        super().mouseMoveEvent(event)
+        if not event.buttons():
+            draggable = self.drag_from(event.position()) is not None
+            shape = Qt.CursorShape.OpenHandCursor if draggable else Qt.CursorShape.ArrowCursor
+            self.viewport().setCursor(shape)
+            inside = self.canvas and self.canvas.rect.contains(event.position().toPoint())
+            self.hover(event.position() if inside else None)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            self._drag = None
+            self.studio.end_gesture()
+            self.present()
+            return
+        if event.button() == Qt.MouseButton.LeftButton:
+            super().mouseReleaseEvent(event)
+        still = (event.position() - self._pressed_at).manhattanLength() < 5
+        if still and self.canvas and self.canvas.rect.contains(event.position().toPoint()):
+            self.click(event.position(), event.button())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._drag = self.drag_from(event.position())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self.hover(None)
+
+
+def _draw_title(painter: QPainter, text: str, x: float, y: float, room: int, turn: float) -> None:
+    painter.save()
+    painter.translate(x, y)
+    painter.rotate(turn)
+    painter.setFont(theme.font(13))
+    painter.setPen(QColor(theme.current().text))
+    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+    painter.drawText(QRectF(-room / 2, -10, room, 20), Qt.AlignmentFlag.AlignCenter, fitted)
+    painter.restore()

@@ -1,0 +1,144 @@
+"""How the selected run would end at other rates or batch sizes. A click loads one."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.numbers import show
+from gdstudio.core.plan import Plan
+from gdstudio.core.sweeps import Sweep, sweep
+from gdstudio.document.scene import Scene
+from gdstudio.gui import theme
+from gdstudio.gui.plots.axis import Scale
+from gdstudio.gui.plots.canvas import Canvas, padded
+from gdstudio.gui.plots.marks import Area, Dots, Lines, Mark, Tag, joined, tint
+from gdstudio.gui.plots.plot import Axes, Plot
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.key import KeyEntry
+from gdstudio.gui.worker import Report, Worker
+
+_LOG = Scale(log=True)
+
+
+class SweepPlot(Plot):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "sweep", "Sweep")
+        self.result: Sweep | None = None
+        self._message = ""
+        self._question: Hashable = None
+        self._worker = Worker(self)
+        self._worker.progressed.connect(self._show_progress)
+        self._worker.finished.connect(self._show_result)
+        self._worker.failed.connect(self._show_failure)
+        studio.changed.connect(self._ask)
+
+    def axes(self, scene: Scene) -> Axes:
+        rates = self.studio.view.sweep == "alpha"
+        titles = ("Learning rate α", "Final cost") if rates else ("Batch size", "Noise floor")
+        ranges = (0.0, 1.0, 0.0, 1.0)
+        if result := self.result:
+            heights, start = self._heights(result), self._start_cost(result)
+            highest = 10 * start if rates else float(np.minimum(heights, 10 * start).max())
+            lowest = min(float(heights.min()), highest)
+            left, right, bottom, top = _LOG.place(np.r_[result.values[[0, -1]], lowest, highest])
+            ranges = (*padded(left, right, 0.03), *padded(bottom, top, 0.08))
+        return Axes(ranges, f"{titles[0]}  (log scale)", f"{titles[1]}  (log)", _LOG, _LOG)
+
+    def still_key(self, scene: Scene) -> Hashable:
+        return self.result, scene.project.entry.look
+
+    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+        if not (result := self.result):
+            return []
+        colours, x = theme.current(), _LOG.place(result.values)
+        colour, box = colours.run_colour(scene.project.entry.look), canvas.rect
+        ceiling = canvas.ranges[3] + 3 * (canvas.ranges[3] - canvas.ranges[2])
+        y = np.clip(_LOG.place(self._heights(result)), canvas.ranges[2] - 10, ceiling)
+        band = canvas.pixels(np.r_[x, x[::-1]], np.r_[y.min(axis=1), y.max(axis=1)[::-1]])
+        middle = canvas.pixels(x, np.median(y, axis=1))
+        marks: list[Mark] = [
+            Area(pg.arrayToQPath(*np.clip(band, -1e4, 1e4).T), tint(colour, 0.2)),
+            Lines(joined(middle), colour),
+        ]
+        if result.setting == "batch_size":
+            return [*marks, Dots(middle, colour, 8)]
+        limit = canvas.pixels(_LOG.place(result.alpha_limit), canvas.ranges[2:])
+        label = f"batch limit {show(result.alpha_limit, 3)}"
+        return [
+            *marks,
+            Lines(joined(limit), colours.bad, 1.6, dashed=True),
+            Tag(label, limit[0, 0] - 70, box.top(), box, colours.bad),
+        ]
+
+    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+        colours, box, plan = theme.current(), canvas.rect, scene.run.plan
+        if not self.result:
+            return [Tag(self._message, box.center().x(), box.center().y(), box, colours.muted)]
+        current = plan.alpha if self.result.setting == "alpha" else plan.batches.size
+        line = joined(canvas.pixels(_LOG.place(current), canvas.ranges[2:]))
+        return [Lines(line, colours.accent, 1.6)]
+
+    def legend(self, scene: Scene) -> list[KeyEntry]:
+        entries = [KeyEntry("this run", theme.current().accent, "line")]
+        if self.result and (seeds := self.result.costs.shape[1]) > 1:
+            entries.append(KeyEntry(f"band: range over {seeds} seeds"))
+        return [*entries, KeyEntry("click to load a run")]
+
+    def summary(self, scene: Scene) -> str:
+        if not self.result:
+            return self._message
+        best = self.result.values[np.median(self._heights(self.result), axis=1).argmin()]
+        return f"The lowest result is at {show(best)}."
+
+    def click(self, pixel: QPointF, button: Qt.MouseButton) -> None:
+        if self.result and self.canvas:
+            gaps = np.abs(_LOG.place(self.result.values) - self.canvas.values(pixel)[0])
+            self.studio.change_settings(self.result.changes_at(int(gaps.argmin())))
+
+    def _ask(self) -> None:
+        scene, setting = self.studio.scene, self.studio.view.sweep
+        if not scene or not setting:
+            self._worker.cancel()
+            self._question = self.result = None
+            return
+        plan = scene.run.plan
+        # Loading one of a sweep's own runs leaves the sweep as it is.
+        swept = {"alpha": 1} if setting == "alpha" else {"batch_size": 1, "variant": "batch"}
+        question = (setting, plan.definite.changed(**swept), plan.problem.source, plan.origin)
+        if question != self._question:
+            self._question, self.result, self._message = question, None, "Sweeping…"
+            self._worker.start(lambda report: _work(plan, setting, report))
+
+    def _show_progress(self, share: float) -> None:
+        self._message = f"Sweeping… {share:.0%}"
+        self.move_marks()
+
+    def _show_result(self, result: Sweep) -> None:
+        self.result = result
+        self.present()
+
+    def _show_failure(self, error: Exception) -> None:
+        if not isinstance(error, ValueError):
+            raise error
+        self._message = str(error)
+        self.present()
+
+    def _heights(self, result: Sweep) -> Floats:
+        """What is plotted, kept above rounding error so that the log scale has a bottom."""
+        heights = result.costs if result.floors is None else result.floors
+        return np.maximum(heights, max(result.plan.forecast.tolerance, 1e-200))
+
+    def _start_cost(self, result: Sweep) -> float:
+        problem = result.plan.problem
+        return (
+            max(float(problem.objective.costs(result.plan.start[None])[0]), problem.flat_cost) or 1
+        )
+
+
+def _work(plan: Plan, setting: str, report: Report) -> Sweep:
+    for result in sweep(plan, setting):
+        report(result.progress)
+    return result

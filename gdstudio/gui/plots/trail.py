@@ -1,0 +1,126 @@
+"""A run's path on the contour, inked onto a sheet so that a frame adds only the newest steps."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QPainter, QPixmap
+
+from gdstudio.core.arrays import Floats, Indices
+from gdstudio.gui import theme
+from gdstudio.gui.plots.canvas import Canvas, nearest
+from gdstudio.gui.plots.marks import Dots, Lines
+from gdstudio.gui.plots.thinning import PathThinner, cell_size
+
+FAINT = 0.28  # the opacity of whatever lies ahead of the cursor
+SAMPLE_STEPS = 2048  # these decide how finely the path is thinned
+_SLICE_STEPS = 16_384
+_DOTTED_STEPS = 40
+
+
+class Trail:
+    def __init__(self, canvas: Canvas, look: int, noisy: bool) -> None:
+        self._canvas, self._look, self._noisy = canvas, look, noisy
+        self._thinned = 0
+        self._whole, self._travelled = _Ink(canvas), _Ink(canvas)
+        self._step = self._steps = 0
+        self._ahead = False
+        self.segments: Floats = np.empty((0, 4))
+        self.steps: Indices = np.empty(0, int)  # at which each segment ends
+
+    @property
+    def behind(self) -> bool:
+        """Whether some of the run has yet to be thinned."""
+        return self._thinned <= self._steps
+
+    def catch_up(self) -> None:
+        if not self._thinned:
+            corner, cell = self._canvas.rect.bottomRight(), cell_size(self._pixels(0, SAMPLE_STEPS))
+            self._thinner = PathThinner(corner.x(), corner.y(), cell)
+        stop = min(self._thinned + _SLICE_STEPS, self._steps + 1)
+        segments, steps = self._thinner.feed(self._pixels(self._thinned, stop))
+        self.segments, self.steps = np.vstack([self.segments, segments]), np.r_[self.steps, steps]
+        self._thinned = stop
+
+    def move_to(
+        self, pixels: Callable[[int, int], Floats], step: int, steps: int, ahead: bool
+    ) -> None:
+        """`pixels(first, stop)` gives points of the path, which has `steps` steps so far."""
+        self._pixels, self._step, self._steps = pixels, step, steps
+        self._ahead = ahead and step < steps
+
+    def step_near(self, pixel: QPointF) -> tuple[int, float]:
+        """The step whose segment passes closest to a click, and how far off it is."""
+        segments = np.clip(self.segments, -1e9, 1e9)
+        tails, runs = segments[:, :2], segments[:, 2:] - segments[:, :2]
+        along = ((pixel.toTuple() - tails) * runs).sum(axis=1) / ((runs**2).sum(axis=1) + 1e-9)
+        tip, to_tip = nearest(segments[:, 2:], pixel)
+        index, distance = nearest(tails + np.clip(along, 0, 1)[:, None] * runs, pixel)
+        return int(self.steps[tip if to_tip < distance + 4 else index]), distance
+
+    def update(self) -> QRect:
+        """Bring the sheets up to date, and say what changed."""
+        changed = self._extend(
+            self._travelled, int(np.searchsorted(self.steps, self._step, "right"))
+        )
+        if self._ahead:
+            changed |= self._extend(self._whole, len(self.steps))
+        if self._ahead != self._whole.showing:
+            self._whole.showing = self._ahead
+            changed |= self._whole.rect
+        return changed
+
+    def draw(self, painter: QPainter) -> None:
+        if self._ahead:
+            painter.setOpacity(FAINT)
+            self._whole.draw(painter)
+            painter.setOpacity(1)
+        self._travelled.draw(painter)
+
+    def _extend(self, ink: "_Ink", count: int) -> QRect:
+        changed = ink.wipe() if count < ink.count else QRect()
+        if count == ink.count:
+            return changed
+        colour, shape = theme.current().run_colour(self._look), theme.run_shape(self._look)
+        marks: list[Lines | Dots] = []
+        # One at a time, in order, so that the picture is the same however it was reached.
+        for index in range(ink.count, min(count, _DOTTED_STEPS)):
+            segment = self.segments[index : index + 1]
+            marks.append(Lines(segment, colour, 1.8 if self._noisy else 2.5))
+            if np.hypot(*(segment[0, 2:] - segment[0, :2])) > 7:
+                marks.append(Dots(segment[:, 2:], colour, 5 if self._noisy else 7, shape))
+        rest = self.segments[max(ink.count, _DOTTED_STEPS) : count]
+        marks.append(Lines(rest, colour, 1, 0.45) if self._noisy else Lines(rest, colour, 2.5))
+        ink.count = count
+        return changed | ink.add(marks)
+
+
+class _Ink:
+    """A sheet holding a path's first `count` segments."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        self._canvas = canvas
+        self._sheet: QPixmap | None = None
+        self.count, self.rect, self.showing = 0, QRect(), False
+
+    def wipe(self) -> QRect:
+        wiped, self._sheet, self.count, self.rect = self.rect, None, 0, QRect()
+        return wiped
+
+    def add(self, marks: list[Lines | Dots]) -> QRect:
+        self._sheet = self._sheet or self._canvas.sheet()
+        added = QRect()
+        with QPainter(self._sheet) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for mark in marks:
+                mark.draw(painter)
+                added |= mark.rect
+        self.rect |= added
+        return added
+
+    def draw(self, painter: QPainter) -> None:
+        if self._sheet:
+            painter.save()
+            painter.setClipRect(self.rect, Qt.ClipOperation.IntersectClip)
+            painter.drawPixmap(0, 0, self._sheet)
+            painter.restore()

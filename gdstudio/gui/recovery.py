@@ -1,0 +1,104 @@
+"""A spare copy of unsaved work, kept so that a crash or a flat battery loses little."""
+
+import logging
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtWidgets import QWidget
+
+from gdstudio.document.document import Document
+from gdstudio.files.project import SUFFIX
+from gdstudio.gui import preferences
+from gdstudio.gui.dialogs.messages import Button, ask, tell
+from gdstudio.gui.dialogs.waiting import wait_for
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.worker import Report, Worker
+
+
+class Recovery(QObject):
+    """Each window locks its own copy. A copy whose lock is free was left by a crash."""
+
+    def __init__(self, window: QWidget, studio: Studio) -> None:
+        super().__init__(window)
+        self._window, self._studio = window, studio
+        self._folder = preferences.own_folder() / "recovery"
+        self._path = self._folder / f"{uuid.uuid4().hex}{SUFFIX}"
+        self._lock = _lock_for(self._path)
+        self._worker = Worker(self)
+        self._worker.failed.connect(self._log)
+        self._timer = QTimer(self, singleShot=True, interval=1500)
+        self._timer.timeout.connect(self._keep_copy)
+        studio.project_changed.connect(self._timer.start)
+
+    def offer(self) -> bool:
+        """Offer the newest work left by a crash, and say whether it was taken up."""
+        for path in sorted(self._folder.glob(f"*{SUFFIX}"), key=_age):
+            if (lock := _lock_for(path)).tryLock(0):
+                answer = ask(
+                    self._window,
+                    "Recover your unsaved work?",
+                    "gdstudio did not close properly last time.",
+                    Button.Open | Button.Discard | Button.Cancel,
+                    Button.Open,
+                )
+                if answer == Button.Open and self._restore(path):
+                    self._lock.unlock()
+                    self._path, self._lock = path, lock
+                    return True
+                if answer == Button.Discard:
+                    path.unlink(missing_ok=True)
+                lock.unlock()
+        return False
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._worker.close()
+        with suppress(OSError):
+            self._path.unlink()
+        self._lock.unlock()
+
+    def _restore(self, path: Path) -> bool:
+        from gdstudio.files.project_file import load_project
+
+        try:
+            project, view = wait_for(
+                self._window, "Opening…", lambda _: load_project(path), stoppable=False
+            )
+        except ValueError as error:
+            tell(self._window, "Could not recover your work", str(error))
+            return False
+        self._studio.open(Document(project, saved=False), view)
+        return True
+
+    def _keep_copy(self) -> None:
+        studio, path, lock = self._studio, self._path, self._lock
+        project, view, modified = studio.project, studio.view_to_save, studio.document.modified
+
+        def job(_: Report) -> None:
+            from gdstudio.files.project_file import save_project
+
+            if not modified:
+                path.unlink(missing_ok=True)
+                return
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if lock.isLocked() or lock.tryLock(0):
+                save_project(path, project, view)
+
+        self._worker.start(job)
+
+    def _log(self, error: Exception) -> None:
+        logging.getLogger("gdstudio").warning("No recovery copy was kept: %s", error)
+
+
+def _lock_for(path: Path) -> QLockFile:
+    lock = QLockFile(str(path.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # only a dead owner makes it stale, never age
+    return lock
+
+
+def _age(path: Path) -> float:
+    with suppress(OSError):
+        return -path.stat().st_mtime
+    return 0

@@ -1,0 +1,155 @@
+"""`gdstudio --self-test`: proves that an installation holds everything it needs."""
+
+import sys
+import tempfile
+import time
+import traceback
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QStandardPaths, QTimer
+from PySide6.QtGui import QColor, QFontInfo, QPixmap
+
+from gdstudio.document.document import Document
+from gdstudio.files.examples import EXAMPLES
+from gdstudio.files.project import Project, View
+from gdstudio.gui import theme
+from gdstudio.gui.app import application
+from gdstudio.gui.widgets.basics import icon
+from gdstudio.gui.window import Window
+from gdstudio.gui.worker import Worker
+
+# Géron, Hands-On Machine Learning, chapter 4, which fits the same generated points.
+_PUBLISHED_FIT = (4.21509616, 2.77011339)
+_PATIENCE_SECONDS = 60
+
+
+def self_test() -> int:
+    errors: list[BaseException] = []
+    sys.excepthook = lambda _kind, error, _trace: errors.append(error)
+    window, name = None, "start"
+    try:
+        application()
+        QStandardPaths.setTestModeEnabled(True)  # leaves the user's preferences alone
+        window = Window()
+        window.show()
+        with tempfile.TemporaryDirectory() as folder:
+            for check in (_play, _look, _read_tables, _keep_project, _compare):
+                name = check.__name__.strip("_").replace("_", " ")
+                check(window, Path(folder))
+                if errors:
+                    raise errors[0]
+                print(f"ok: {name}", flush=True)
+    except Exception:
+        print(f"self-test failed at: {name}\n{traceback.format_exc()}", file=sys.stderr)
+        return 1
+    finally:
+        if window:
+            window.recovery.close()
+            for worker in window.findChildren(Worker):
+                worker.close()
+    print("self-test passed")
+    return 0
+
+
+def _play(window: Window, _: Path) -> None:
+    player = window.studio.player
+    _wait(lambda: window.settled)
+    player.set_speed(8)
+    window.transport.play.click()
+    _wait(lambda: player.at_end and window.settled)
+    scene = window.studio.scene
+    _expect(
+        scene is not None and np.allclose(scene.run.theta, _PUBLISHED_FIT, rtol=1e-3), "the fit"
+    )
+    _expect(window.verdict.outcome.text() == "Converged", "the verdict")
+
+
+def _look(window: Window, _: Path) -> None:
+    _expect(QFontInfo(theme.font()).family() == "Inter", "the typeface")
+    _expect(not icon("gdstudio").pixmap(32).isNull(), "the icon")
+    _expect(not QPixmap(str(theme.RESOURCES / "icons" / "down.svg")).isNull(), "SVG images")
+    for plot in (window.board.data, window.board.contour, window.board.loss):
+        image = plot.grab().toImage().convertToFormat(plot.grab().toImage().Format.Format_RGB32)
+        ink = QColor(theme.current().run_colour(0)).rgb()
+        _expect(ink in np.frombuffer(image.constBits(), np.uint32), f"the {plot.key} plot")
+
+
+def _read_tables(window: Window, folder: Path) -> None:
+    from gdstudio.files.tables import load_dataset, read_table
+    from gdstudio.gui.dialogs.import_dialog import ImportDialog
+
+    rows = [(x, 2 * x + 0.5) for x in range(3000)]
+    texts = {
+        "plain.csv": "".join(f"{x},{y}\n" for x, y in rows).encode(),
+        "german.csv": "Größe;Preis\n".encode("cp1252")
+        + "".join(f"{x};{y} €\n".replace(".", ",") for x, y in rows).encode("cp1252"),
+    }
+    for name, content in texts.items():
+        (folder / name).write_bytes(content)
+    _write_workbook(folder / "book.ods", rows)
+    for name in (*texts, "book.ods"):
+        _expect(load_dataset(folder / name).y.tolist() == [y for _, y in rows], name)
+    table = read_table(folder / "book.ods")
+    _expect(ImportDialog(window, table, lambda *_: table).chosen == ([0], 1), "the preview")
+    _expect(all(example.load().rows > 10 for example in EXAMPLES), "the examples")
+
+
+def _keep_project(window: Window, folder: Path) -> None:
+    from gdstudio.files.project_file import load_project, save_project
+    from gdstudio.files.trace_csv import write_trace
+
+    data = max((example.load() for example in EXAMPLES), key=lambda each: each.features)
+    save_project(folder / "project.gds", Project(data), View(inside=True))
+    project, view = load_project(folder / "project.gds")
+    window.studio.open(Document(project), view)
+    _wait(lambda: window.settled)
+    window.files.edit_table()
+    scene = window.studio.scene
+    assert scene
+    _expect(scene.run.status == "converged" and scene.run.rows == data.rows, "the reopened run")
+    write_trace(folder / "steps.csv", scene.run)
+    _expect((folder / "steps.csv").read_text().count("\n") == scene.run.steps + 2, "the steps")
+
+
+def _compare(window: Window, _: Path) -> None:
+    window.controls.runs.three_variants()
+    window.controls.runs.sweep("alpha")
+    _wait(lambda: window.settled)
+    side = window.board.side
+    _expect(side is not None and side.sweep.result is not None, "the sweep")
+
+
+def _write_workbook(path: Path, rows: list[tuple[int, float]]) -> None:
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    body = "".join(
+        f"<table:table-row>{cell.format(x)}{cell.format(y)}</table:table-row>" for x, y in rows
+    )
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table")
+    )
+    with zipfile.ZipFile(path, "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Sheet">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+
+
+def _wait(done: Callable[[], bool]) -> None:
+    deadline, loop = time.monotonic() + _PATIENCE_SECONDS, QEventLoop()
+    while not done():
+        _expect(time.monotonic() < deadline, "a timely result")
+        QTimer.singleShot(10, loop.quit)
+        loop.exec()
+
+
+def _expect(holds: bool, what: str) -> None:
+    if not holds:
+        raise AssertionError(f"wrong or missing: {what}")

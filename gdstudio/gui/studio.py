@@ -1,0 +1,156 @@
+"""The state that all panels share: the document, how it is viewed, and its latest scene."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from gdstudio.document import edits
+from gdstudio.document.document import Document
+from gdstudio.document.scene import Scene, compute
+from gdstudio.files.project import Project, View
+from gdstudio.gui.player import Player
+from gdstudio.gui.worker import Report, Worker
+
+# A zoom means nothing once its plot's axes measure something else.
+_ZOOMS_LOST = {
+    "unit": {"loss", "parameters"},
+    "log_work": {"loss", "parameters"},
+    "log_cost": {"loss"},
+    "pair": {"contour"},
+}
+
+
+class Studio(QObject):
+    project_changed = Signal()  # at once, on any edit
+    changed = Signal()  # the scene or the view: time to draw
+    refused = Signal(str)
+
+    def __init__(self, parent: QObject, project: Project) -> None:
+        super().__init__(parent)
+        self.document = Document(project)
+        self.view = View()
+        self.scene: Scene | None = None
+        self.player = Player(self)
+        self._opening_view: View | None = None
+        self._worker = Worker(self)
+        self._worker.progressed.connect(self._show)
+        self._worker.finished.connect(self._show)
+        self._worker.failed.connect(self._back_out)
+
+    @property
+    def project(self) -> Project:
+        return self.document.project
+
+    @property
+    def computing(self) -> bool:
+        return self._worker.busy
+
+    @property
+    def up_to_date(self) -> bool:
+        return self.scene is not None and self.scene.project == self.project
+
+    @property
+    def view_to_save(self) -> View:
+        return self._opening_view or replace(self.view, cursor=self.player.position)
+
+    def open(self, document: Document, view: View) -> None:
+        # The view waits for its scene: it may name parameters that the old one lacks.
+        self.document, self._opening_view = document, view
+        self.recompute()
+
+    def edit(self, change: Callable[[Project], Project], *, gesture: bool = False) -> bool:
+        """Apply a change, or announce why it cannot be made and leave everything as it was."""
+        try:
+            project = change(self.project)
+        except ValueError as error:
+            self.project_changed.emit()  # puts the controls back
+            self.refused.emit(str(error))
+            return False
+        if project != self.project or project.selected != self.project.selected:
+            self.document.edit(project, gesture=gesture)
+            self.recompute()
+        return True
+
+    def edit_with_scene(self, change: Callable[[Project, Scene], Project], **options: bool) -> bool:
+        """For edits that build on computed runs; skipped in the instant those are out of date."""
+        scene = self.scene
+        if not scene or (scene.project.runs != self.project.runs and not options.get("gesture")):
+            return False
+        return self.edit(lambda project: change(project, scene), **options)
+
+    def change_settings(self, changes: dict[str, Any], *, gesture: bool = False) -> None:
+        if changes.get("alpha") is not None and self.scene and self.project.settings.alpha is None:
+            # Giving α would otherwise switch off a scaling that gdstudio had picked.
+            changes = {"scale": self.scene.problem.scale} | changes
+        self.edit(lambda project: edits.change_settings(project, changes), gesture=gesture)
+
+    def end_gesture(self) -> None:
+        self.document.end_gesture()
+        self.project_changed.emit()
+
+    def select(self, index: int) -> None:
+        self.edit(lambda project: replace(project, selected=index % len(project.runs)))
+
+    def undo(self) -> None:
+        self.document.undo()
+        self.recompute()
+
+    def redo(self) -> None:
+        self.document.redo()
+        self.recompute()
+
+    def set_view(self, **changes: Any) -> None:
+        self.view = replace(self.view, **changes)
+        for name in changes:
+            self._drop_zooms(_ZOOMS_LOST.get(name, set()))
+        if self.scene:
+            self._show(self.scene)
+
+    def restart_view(self, **changes: Any) -> None:
+        """Look at the next scene from its beginning, unzoomed."""
+        self._opening_view = replace(self.view, cursor=0, pair=(0, 1), zooms={}, **changes)
+        if self.scene and not self.computing:
+            self._show(self.scene)
+
+    def recompute(self) -> None:
+        project, earlier = self.project, self.scene
+
+        def job(report: Report) -> Scene:
+            for scene in compute(project, earlier):
+                report(scene)
+            return scene
+
+        self._worker.start(job)
+        self.project_changed.emit()
+
+    def stop_computing(self) -> None:
+        self._worker.cancel()
+        self.player.pause()
+        self.changed.emit()
+
+    def _show(self, scene: Scene) -> None:
+        earlier, self.scene = self.scene, scene
+        if earlier and earlier.problem.scale != scene.problem.scale:
+            self._drop_zooms({"contour", "parameters"})
+        opening = self._opening_view if scene.project == self.project else None
+        if opening:
+            self.view, self._opening_view = opening, None
+        if max(self.view.pair) >= scene.problem.parameters:
+            self.view = replace(self.view, pair=(0, 1), zooms={})
+        self.player.follow(scene, self.view.unit, opening.cursor if opening else None)
+        self.changed.emit()
+
+    def _drop_zooms(self, plots: set[str]) -> None:
+        kept = {name: zoom for name, zoom in self.view.zooms.items() if name not in plots}
+        self.view = replace(self.view, zooms=kept)
+
+    def _back_out(self, error: Exception) -> None:
+        self.document.abandon_edit()
+        self.project_changed.emit()
+        if not isinstance(error, ValueError | MemoryError):
+            raise error
+        self.refused.emit(
+            str(error) if isinstance(error, ValueError) else "there is too little memory"
+        )

@@ -1,0 +1,145 @@
+"""Colours and type, for light and dark."""
+
+from dataclasses import asdict, dataclass
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+RESOURCES = files("gdstudio.resources")
+SHAPES = ("circle", "square", "triangle", "diamond", "wedge")
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    window: str
+    card: str
+    border: str
+    grid: str
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    good: str
+    caution: str
+    bad: str
+    points: str
+    valley: str  # the contour's lowest level
+    ridge: str  # and its highest
+    runs: tuple[str, ...]  # Okabe and Ito's palette, which colour-blind viewers can tell apart
+
+    def run_colour(self, look: int) -> str:
+        return self.runs[look % len(self.runs)]
+
+
+LIGHT = Theme(
+    name="light",
+    window="#f1f3f6",
+    card="#ffffff",
+    border="#d5dae2",
+    grid="#eceff3",
+    text="#1b2430",
+    muted="#5b6675",
+    accent="#1768ac",
+    on_accent="#ffffff",
+    good="#0a7a55",
+    caution="#9a6200",
+    bad="#c1312b",
+    points="#7d8a9c",
+    valley="#fdfefe",
+    ridge="#aebfd3",
+    runs=("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222"),
+)
+DARK = Theme(
+    name="dark",
+    window="#12161c",
+    card="#1b212a",
+    border="#343e4c",
+    grid="#262e39",
+    text="#e9edf2",
+    muted="#a0abba",
+    accent="#62aef0",
+    on_accent="#0d1620",
+    good="#4fd1a1",
+    caution="#f0b94d",
+    bad="#ff7d75",
+    points="#8592a4",
+    valley="#10151c",
+    ridge="#41536b",
+    runs=("#ff8a33", "#56b4e9", "#22c393", "#e490be", "#f0e442", "#8f9dff", "#eeeeee"),
+)
+
+_current = LIGHT
+
+
+def current() -> Theme:
+    return _current
+
+
+def run_shape(look: int) -> str:
+    return SHAPES[look % len(SHAPES)]
+
+
+@cache
+def font(pixels: int = 14, *, bold: bool = False) -> QFont:
+    result = QFont(_family())
+    result.setPixelSize(pixels)
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    result.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return result
+
+
+@cache
+def figures(pixels: int = 14, *, bold: bool = False) -> QFont:
+    """With digits of equal width, so that changing numbers hold still."""
+    result = QFont(font(pixels, bold=bold))
+    result.setFeature(QFont.Tag("tnum"), 1)
+    return result
+
+
+def apply(choice: str) -> None:
+    """Dress the application in "light", "dark" or the "system" theme."""
+    global _current
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    theme = DARK if choice == "dark" or (choice != "light" and system_is_dark) else LIGHT
+    if theme is _current and app.styleSheet():
+        return
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+        app.setFont(font())
+    _current = theme
+    app.setPalette(_palette(theme))
+    style = Template(RESOURCES.joinpath("style.qss").read_text("utf-8"))
+    icons = str(RESOURCES / "icons").replace("\\", "/")
+    app.setStyleSheet(style.substitute(asdict(theme), icons=icons))
+
+
+@cache
+def _family() -> str:
+    for weight in ("Regular", "SemiBold"):
+        QFontDatabase.addApplicationFont(str(RESOURCES / "fonts" / f"Inter-{weight}.otf"))
+    return "Inter"
+
+
+def _palette(theme: Theme) -> QPalette:
+    palette, role = QPalette(QColor(theme.card), QColor(theme.window)), QPalette.ColorRole
+    colours = {
+        theme.text: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        theme.card: (role.Base, role.ToolTipBase),
+        theme.window: (role.AlternateBase,),
+        theme.accent: (role.Highlight, role.Link, role.Accent),
+        theme.muted: (role.PlaceholderText,),
+    }
+    for colour, roles in colours.items():
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    palette.setColor(role.HighlightedText, QColor(theme.on_accent))
+    for each in colours[theme.text]:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.points))
+    return palette

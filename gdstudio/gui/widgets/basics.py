@@ -1,0 +1,130 @@
+"""Short ways to make the ordinary widgets, all styled and behaving alike."""
+
+import html
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gdstudio.gui import theme
+
+STRETCH = None
+Part = QWidget | QLayout | None
+
+
+def explain(widget: QWidget, tip: str) -> None:
+    """Qt reads tooltips as HTML, so the text is escaped here; a paragraph makes it wrap."""
+    widget.setToolTip(f"<p>{html.escape(tip, quote=False)}</p>" if tip else "")
+
+
+def label(text: str = "", *, muted: bool = False, bold: bool = False, wrap: bool = False) -> QLabel:
+    """Always plain text, whatever a user's column or run is called."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setFont(theme.font(13 if muted else 14, bold=bold))
+    widget.setObjectName("muted" if muted else "")
+    return widget
+
+
+def button(text: str, act: Callable[[], object], tip: str = "", style: str = "") -> QPushButton:
+    widget = QPushButton(text)
+    widget.setObjectName(style)
+    widget.setAutoDefault(False)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that after a click, Space still plays
+    widget.clicked.connect(lambda: act())
+    if style == "chip":
+        widget.setFont(theme.font(13))
+    explain(widget, tip)
+    return widget
+
+
+def chip(text: str, switch: Callable[[bool], object], tip: str) -> QPushButton:
+    """A small switch."""
+    widget = button(text, lambda: switch(widget.isChecked()), tip, "chip")
+    widget.setCheckable(True)
+    return widget
+
+
+def icon_button(name: str, title: str, act: Callable[[], object], tip: str = "") -> QPushButton:
+    widget = button("", act, tip or title, "plain")
+    widget.setIcon(icon(name))
+    widget.setIconSize(QSize(18, 18))
+    widget.setAccessibleName(title)
+    return widget
+
+
+def check_box(text: str, switch: Callable[[bool], object], tip: str) -> QCheckBox:
+    widget = QCheckBox(text)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: switch(widget.isChecked()))
+    explain(widget, tip)
+    return widget
+
+
+def choice_box(name: str, choices: dict[str, str], choose: Callable[[str], object]) -> QComboBox:
+    """`choices` maps each value to its text. Only the user's own choosing calls `choose`."""
+    widget = QComboBox()
+    widget.setAccessibleName(name)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    for value, text in choices.items():
+        widget.addItem(text, value)
+    widget.activated.connect(lambda: choose(widget.currentData()))
+    return widget
+
+
+def select(box: QComboBox, value: object) -> None:
+    box.setCurrentIndex(box.findData(value))
+
+
+@cache
+def icon(name: str, colour: str | None = None) -> QIcon:
+    drawn = QIcon(str(theme.RESOURCES / "icons" / f"{name}.svg"))
+    if colour is None:
+        return drawn
+    pixmap = drawn.pixmap(QSize(72, 72), 1.0)
+    with QPainter(pixmap) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+        painter.fillRect(pixmap.rect(), QColor(colour))
+    return QIcon(pixmap)
+
+
+def row(*parts: Part, gap: int = 8) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, gap)
+
+
+def column(*parts: Part, gap: int = 8) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, gap)
+
+
+@contextmanager
+def painting(widget: QWidget) -> Iterator[QPainter]:
+    """A smooth painter on a card-coloured ground, for widgets that draw themselves."""
+    with QPainter(widget) as painter:
+        painter.fillRect(widget.rect(), QColor(theme.current().card))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        yield painter
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], gap: int) -> QBoxLayout:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(gap)
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout
