@@ -30,7 +30,7 @@ def show(value: float, digits: int = 4, *, pad: bool = False) -> str:
     """Round for reading. `pad` keeps trailing zeros, so a changing number holds its width."""
     value += 0.0  # turns -0.0 into 0.0
     if 10**digits <= round(abs(value), 0) < 1e9:
-        return f"{value:.0f}"
+        return f"{value:,.0f}"
     text = f"{value:{'#' if pad else ''}.{digits}g}"
     return re.sub(r"e\+?(-?)0*", r"e\1", text).removesuffix(".")
 

@@ -1,5 +1,6 @@
 """Many runs that differ in one setting, keeping only how each ends."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,38 +10,47 @@ import numpy as np
 from gdstudio.core import randomness
 from gdstudio.core.arrays import Floats
 from gdstudio.core.batches import Batches
+from gdstudio.core.descent import descend
 from gdstudio.core.optimizers import walk
-from gdstudio.core.plan import Plan, check
-from gdstudio.core.run import unfold
-from gdstudio.core.settings import Settings, read_setting
+from gdstudio.core.plan import Plan
+from gdstudio.core.settings import read_setting
 from gdstudio.core.stretches import next_batches
 
 MAX_VALUES = 10_000
 MAX_SEEDS = 100
+_HOVER_STEPS = (4000, 40_000)  # the fewest and the most over which a noise floor is measured
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """Arrays are (values, seeds). A run that overflowed has an infinite cost."""
+    """`costs` is (values, seeds), and infinite where a run overflowed.
+
+    Over alpha, a cost is the one after the run's last step. Over batch size it is the noise
+    floor: the average cost of a descent that has arrived, and only hovers.
+    """
 
     setting: str  # "alpha" or "batch_size"
     values: Floats
+    costs: Floats
     plan: Plan  # the run that is varied
-    costs: Floats  # after the last step
-    floors: Floats | None  # batch size only: mean cost above the minimum, over the last quarter
     progress: float = 1.0
 
     @property
     def alpha_limit(self) -> float:
         return self.plan.problem.alpha_limit
 
+    @property
+    def excess(self) -> Floats:
+        """`costs` above the minimum."""
+        return np.maximum(self.costs - self.plan.problem.lowest_cost, 0)
+
     def changes_at(self, index: int) -> dict[str, Any]:
         """The settings that turn the swept run into the one at `values[index]`."""
-        plan = self.plan
-        fixed = {"alpha": plan.alpha, "epochs": plan.epochs, "scale": plan.problem.scale}
+        value, plan = self.values[index], self.plan
         if self.setting == "alpha":
-            return fixed | {"alpha": float(self.values[index])}
-        return fixed | {"variant": "mini-batch", "batch_size": int(self.values[index])}
+            return {"alpha": float(value), "scale": plan.problem.scale}
+        size = {"variant": "mini-batch", "batch_size": int(value)}
+        return {"alpha": plan.alpha, "scale": plan.problem.scale, **size}
 
 
 def sweep(
@@ -57,9 +67,8 @@ def sweep(
     if not 1 <= len(given) <= MAX_VALUES:
         raise ValueError(f"a sweep takes 1 to {MAX_VALUES:,} values, not {len(given):,}")
     checked = np.array([read_setting(setting, value) for value in given.tolist()], dtype=float)
-    costs = np.full((len(checked), seeds), np.inf)
-    result = Sweep(setting, checked, plan, costs, None if setting == "alpha" else costs.copy())
-    fill = _fill_rates if setting == "alpha" else _fill_batch_sizes
+    result = Sweep(setting, checked, np.full((len(checked), seeds), np.inf), plan)
+    fill = _fill_final_costs if setting == "alpha" else _fill_noise_floors
     for seed in range(seeds):
         for share in fill(result, seed):
             yield replace(result, progress=min((seed + share) / seeds, 0.999))
@@ -68,19 +77,15 @@ def sweep(
 
 def _usual_values(plan: Plan, setting: str) -> Floats:
     if setting == "alpha":
-        limit = 2 / plan.forecast.curvatures[0]
-        return np.array(
-            [float(f"{rate:.3g}") for rate in np.geomspace(limit / 1e4, limit * 3, 100)]
-        )
-    # Doubling sizes, from the smallest whose run is quick to the whole set.
-    rows = plan.batches.rows
-    sizes = np.unique(np.minimum(2.0 ** np.arange(25), rows))
-    return np.asarray(sizes[(np.ceil(rows / sizes) * plan.epochs <= 1_000_000) | (sizes == rows)])
+        rates = np.geomspace(1e-4, 3, 100) * 2 / plan.forecast.curvatures[0]
+        return np.array([float(f"{rate:.3g}") for rate in rates])
+    sizes = 2.0 ** np.arange(10)
+    return np.asarray(sizes[sizes < max(plan.batches.rows, 2)])
 
 
-def _fill_rates(result: Sweep, seed: int) -> Iterator[float]:
+def _fill_final_costs(result: Sweep, seed: int) -> Iterator[float]:
     """Every rate descends at once, over the same batches."""
-    plan = _redrawn(result.plan, result.plan.settings, seed)
+    plan = _redrawn(result.plan, seed)
     objective, rates = plan.problem.objective, result.values
     thetas, done = np.tile(plan.start[:, None], len(rates)), 0
     while done < plan.steps:
@@ -93,29 +98,24 @@ def _fill_rates(result: Sweep, seed: int) -> Iterator[float]:
     result.costs[:, seed] = np.where(np.isnan(costs), np.inf, costs)
 
 
-def _fill_batch_sizes(result: Sweep, seed: int) -> Iterator[float]:
-    problem = result.plan.problem
-    everything = [
-        result.plan.settings.changed(**result.changes_at(index))
-        for index in range(len(result.values))
-    ]
-    for settings in everything:
-        check(settings, problem.data)
-    for index, settings in enumerate(everything):
-        plan = _redrawn(result.plan, settings, seed)
-        for run in unfold(plan):
-            yield (index + run.steps / plan.steps) / len(everything)
-        if not run.trace.blew_up and result.floors is not None:
-            late = run.costs[-max(1, run.steps // 4) :]
-            result.costs[index, seed] = run.cost
-            result.floors[index, seed] = max(0.0, late.mean() - problem.lowest_cost)
+def _fill_noise_floors(result: Sweep, seed: int) -> Iterator[float]:
+    """Starting at the minimum keeps slowness, which large batches suffer, out of the measure."""
+    for index in range(len(result.values)):
+        plan = _redrawn(result.plan, seed, **result.changes_at(index))
+        settling = 1 / max(plan.alpha * plan.forecast.curvatures[-1], 1e-9)
+        steps = np.clip(20 * settling, *_HOVER_STEPS)
+        epochs = min(math.ceil(steps / plan.batches.per_epoch), plan.forecast.most_epochs)
+        for trace in descend(replace(plan, start=plan.problem.minimum, epochs=epochs)):
+            yield (index + min(trace.steps / steps, 1)) / len(result.values)
+            if trace.steps >= steps:
+                break
+        if not trace.blew_up:
+            result.costs[index, seed] = trace.costs[trace.steps // 4 :].mean()
 
 
-def _redrawn(plan: Plan, settings: Settings, offset: int) -> Plan:
-    settings = settings.changed(seed=(settings.seed + offset) % 2**32)
-    changes: dict[str, Any] = {
-        "batches": Batches(plan.batches.rows, settings, plan.origin.examples)
-    }
+def _redrawn(plan: Plan, offset: int, **changes: Any) -> Plan:
+    settings = plan.settings.changed(seed=(plan.settings.seed + offset) % 2**32, **changes)
+    batches, start = Batches(plan.batches.rows, settings, plan.origin.examples), plan.start
     if settings.start == "random":
-        changes["start"] = randomness.for_start(settings.seed).randn(len(plan.start))
-    return replace(plan, settings=settings, **changes)
+        start = randomness.for_start(settings.seed).randn(len(start))
+    return replace(plan, settings=settings, batches=batches, start=start)

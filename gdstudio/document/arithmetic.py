@@ -39,6 +39,11 @@ def symbol(index: int, notation: Notation, parameters: int) -> str:
     return "b" if index == 0 else _numbered(notation[0], index, parameters)
 
 
+def feature(index: int, parameters: int) -> str:
+    """The symbol of the feature that parameter `index` multiplies: x, or x₁, x₂ and so on."""
+    return _numbered("x", index, parameters)
+
+
 def number(value: float, digits: int = 6, *, pad: bool = False) -> str:
     return show(value, digits, pad=pad).replace("-", "−")
 

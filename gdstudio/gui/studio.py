@@ -103,6 +103,8 @@ class Studio(QObject):
 
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
+        if self._opening_view:
+            self._opening_view = replace(self._opening_view, **changes)
         for name in changes:
             self._drop_zooms(_ZOOMS_LOST.get(name, set()))
         if self.scene:

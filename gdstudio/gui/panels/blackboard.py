@@ -10,7 +10,7 @@ from gdstudio.gui.widgets.basics import painting
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_ROW, _LINE, _GUTTER = 21, 38, 28
+_ROW, _LINE, _GUTTER = 20, 38, 22
 
 
 class Blackboard(QWidget):
@@ -29,7 +29,7 @@ class Blackboard(QWidget):
         """Sizes only grow unless laid out `afresh`, so that the numbers hold still in play."""
         self.arithmetic, self._room = arithmetic, room
         if arithmetic:
-            metrics, table = QFontMetrics(theme.figures(13)), arithmetic.table
+            metrics, table = QFontMetrics(theme.font(13)), arithmetic.table
             full_rows = [row for row in table if len(row) > 1]
             columns = [
                 max(map(metrics.horizontalAdvance, c)) + 10 for c in zip(*full_rows, strict=True)
@@ -72,7 +72,7 @@ class Blackboard(QWidget):
             y, is_total = top + index * _ROW, index == len(table) - 1
             if index == 1 or is_total:
                 painter.fillRect(0, y, width, 1, QColor(colours.border))
-            painter.setFont(theme.figures(13, bold=is_total))
+            painter.setFont(theme.font(13, bold=is_total))
             painter.setPen(QColor(colours.text if index and len(row) > 1 else colours.muted))
             x = 0
             for text, room in zip(row, self._columns if len(row) > 1 else [width], strict=True):
@@ -82,7 +82,7 @@ class Blackboard(QWidget):
                 x += room
 
     def _draw_line(self, painter: QPainter, line: Line, x: int, y: int) -> None:
-        painter.setFont(theme.figures(14))
+        painter.setFont(theme.font(14))
         for piece in line:
             width = _width(piece)
             if isinstance(piece, Fraction):
@@ -95,5 +95,5 @@ class Blackboard(QWidget):
 
 
 def _width(piece: str | Fraction) -> int:
-    measure = QFontMetrics(theme.figures(14)).horizontalAdvance
+    measure = QFontMetrics(theme.font(14)).horizontalAdvance
     return max(map(measure, piece)) + 6 if isinstance(piece, Fraction) else measure(piece)

@@ -2,10 +2,12 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QGridLayout, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QWidget
 
 from gdstudio.document.arithmetic import symbol
 from gdstudio.document.scene import Scene
+from gdstudio.gui import theme
 from gdstudio.gui.panels.plot_panel import PlotPanel
 from gdstudio.gui.panels.side_panel import SidePanel, wanted_tabs
 from gdstudio.gui.plots.contour_plot import ContourPlot
@@ -14,10 +16,12 @@ from gdstudio.gui.plots.history_plot import uses_log_work
 from gdstudio.gui.plots.loss_plot import LossPlot
 from gdstudio.gui.plots.prediction_plot import PredictionPlot
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import chip, choice_box, column, explain, label
+from gdstudio.gui.widgets.basics import chip, choice_box, column, explain, label, row
 from gdstudio.gui.widgets.containers import card
+from gdstudio.gui.widgets.key import Key, KeyEntry
 
 GAP = 8
+_ARITHMETIC_WIDTH, _NARROWEST_LOSS = 790, 270
 
 
 class Board(QWidget):
@@ -48,16 +52,19 @@ class Board(QWidget):
             "Gives the first steps room (Shift+L)",
         )
         loss = PlotPanel(self.loss, label("Loss", bold=True), self.log_cost, self.log_work)
-        self._loss_card = _tile(loss)
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(GAP)
-        self._grid.addWidget(_tile(self._fits), 0, 0)
-        self._grid.addWidget(
-            _tile(PlotPanel(self.contour, self._contour_title, *self.pair_boxes)), 0, 1
-        )
-        self._arrange(with_side=False)
+        contour = PlotPanel(self.contour, self._contour_title, *self.pair_boxes)
+        self.run_key = Key(centred=True)
+        self._key_card = card(column(self.run_key), (12, 2, 12, 2))
+        self._key_card.hide()
+        self._upper = row(_tile(self._fits), _tile(contour), gap=GAP)
+        self._lower = row(_tile(loss), gap=GAP)
+        self._rows = column(self._key_card, self._upper, self._lower, gap=GAP)
+        self.setLayout(self._rows)
+        self._share_room()
         studio.changed.connect(self._refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_room()
 
     def _refresh(self) -> None:
         if not (scene := self._studio.scene):
@@ -72,24 +79,33 @@ class Board(QWidget):
         self.log_cost.setChecked(self._studio.view.log_cost)
         self.log_work.setChecked(uses_log_work(self._studio))
 
-        with_side = bool(wanted_tabs(self._studio))
-        if with_side and not self.side:
+        colours, shown = theme.current(), sorted(scene.shown, key=lambda each: each.index)
+        self.run_key.show_entries(
+            [
+                KeyEntry(scene.names[s.index], colours.run_colour(s.look), theme.run_shape(s.look))
+                for s in shown
+            ]
+        )
+        self._key_card.setVisible(len(scene.runs) > 1)
+        if wanted_tabs(self._studio) and not self.side:
             self.side = SidePanel(self._studio)
+            self.side.tabs.currentChanged.connect(self._share_room)
             self._side_card = _tile(self.side)
-            self._grid.addWidget(self._side_card, 1, 1)
-        if self.side:
+            self._lower.addWidget(self._side_card)
+        if self.side and self._side_card:
             self.side.refresh()
-        if with_side != self._with_side:
-            self._arrange(with_side=with_side)
+            self._side_card.setVisible(bool(wanted_tabs(self._studio)))
+        self._share_room()
 
-    def _arrange(self, *, with_side: bool) -> None:
-        self._with_side = with_side
-        self._grid.removeWidget(self._loss_card)
-        self._grid.addWidget(self._loss_card, 1, 0, 1, 1 if with_side else 2)
-        self._grid.setRowStretch(0, 56 if with_side else 62)
-        self._grid.setRowStretch(1, 44 if with_side else 38)
-        if self._side_card:
-            self._side_card.setVisible(with_side)
+    def _share_room(self, *_: int) -> None:
+        with_side = self.side is not None and bool(wanted_tabs(self._studio))
+        self._rows.setStretch(1, 55 if with_side else 62)
+        self._rows.setStretch(2, 45 if with_side else 38)
+        side = self.width() // 2
+        if self.side and self.side.wants_width:
+            side = max(side, min(_ARITHMETIC_WIDTH, self.width() - _NARROWEST_LOSS))
+        self._lower.setStretch(0, self.width() - side)
+        self._lower.setStretch(1, side)
 
     def _show_pair(self, scene: Scene, many: bool) -> None:
         view, parameters = self._studio.view, scene.problem.parameters

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QTableWidgetItem
 
 from gdstudio.core.numbers import show
 from gdstudio.core.work import work_after
@@ -10,36 +10,16 @@ from gdstudio.document import edits
 from gdstudio.document.scene import Scene
 from gdstudio.gui import theme
 from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.figures_table import FiguresTable
 from gdstudio.gui.widgets.key import KeyEntry, draw_swatch
 
-_TIPS = (
-    "Untick to hide a run. Double-click to rename it.",
-    "The cost after the last step. * marks a cost of another kind, or on other data.",
-    "How far the last parameters are from the exact ones, in the data's units.",
-    "The work until the cost first came within 1% of its minimum.",
-)
 
-
-class RunsTable(QTableWidget):
+class RunsTable(FiguresTable):
     def __init__(self, studio: Studio) -> None:
-        super().__init__(0, len(_TIPS))
+        super().__init__("Runs")
         self._studio = studio
-        self.setObjectName("bare")
-        self.setAccessibleName("Runs")
-        self.setFont(theme.font(13))
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.setIconSize(QSize(16, 16))
-        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
-        self.setSelectionMode(self.SelectionMode.SingleSelection)
         self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(26)
-        header = self.horizontalHeader()
-        header.setHighlightSections(False)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.currentCellChanged.connect(self._select)
         self.itemChanged.connect(self._edit)
         studio.changed.connect(self._refresh)
@@ -51,18 +31,20 @@ class RunsTable(QTableWidget):
         if not (scene := self._studio.scene) or not self.isVisible():
             return
         self.blockSignals(True)
-        self.setRowCount(len(scene.runs))
         unit = self._studio.view.unit.capitalize()
-        self.setHorizontalHeaderLabels(["Run", "Final cost", "Distance", f"{unit} to 1%"])
-        for column, tip in enumerate(_TIPS):
-            if heading := self.horizontalHeaderItem(column):
-                heading.setToolTip(tip)
-                heading.setFont(theme.font(13))
-                heading.setTextAlignment(_side(column))
+        self.set_headings(
+            {
+                "Run": "Untick to hide a run. Double-click to rename it.",
+                "Final cost": "* marks a cost of another kind, or on other data.",
+                "Distance": "From the last parameters to the exact ones, in the data's units.",
+                f"{unit} to 1%": "The work until the cost first came within 1% of its minimum.",
+            }
+        )
+        self.setColumnWidth(2, 76)
+        self.setColumnWidth(3, 116)
+        self.set_rows([[name, *self._figures(scene, i)] for i, name in enumerate(scene.names)])
         for index, entry in enumerate(scene.project.runs):
-            for column, text in enumerate([scene.names[index], *self._figures(scene, index)]):
-                self._cell(index, column).setText(text)
-            name = self._cell(index, 0)
+            name = self.cell(index, 0)
             name.setIcon(_swatch(entry.look))
             name.setCheckState(Qt.CheckState.Checked if entry.visible else Qt.CheckState.Unchecked)
         self.selectRow(scene.project.selected)
@@ -80,15 +62,6 @@ class RunsTable(QTableWidget):
             return ["diverged", "–", work]
         return [show(run.cost) + "*" * (not scene.is_comparable(run)), show(run.distance, 2), work]
 
-    def _cell(self, index: int, column: int) -> QTableWidgetItem:
-        cell = self.item(index, column)
-        if cell is None:
-            self.setItem(index, column, cell := QTableWidgetItem())
-            cell.setTextAlignment(_side(column))
-            if column:
-                cell.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
-        return cell
-
     def _select(self, index: int) -> None:
         if index >= 0:
             self._studio.select(index)
@@ -103,11 +76,6 @@ class RunsTable(QTableWidget):
         self._studio.edit(lambda project: edits.change_entry(project, index, **changes))
         if not self._studio.computing:
             self._refresh()
-
-
-def _side(column: int) -> Qt.AlignmentFlag:
-    across = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
-    return across | Qt.AlignmentFlag.AlignVCenter
 
 
 def _swatch(look: int) -> QIcon:

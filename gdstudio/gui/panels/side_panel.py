@@ -10,12 +10,13 @@ from gdstudio.gui import theme
 from gdstudio.gui.panels.inside import InsidePanel
 from gdstudio.gui.panels.plot_panel import PlotPanel
 from gdstudio.gui.panels.runs_table import RunsTable
+from gdstudio.gui.panels.values_table import ValuesTable
 from gdstudio.gui.plots.parameter_plot import ParameterPlot
 from gdstudio.gui.plots.sweep_plot import SweepPlot
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import STRETCH, button, column, icon_button, row
+from gdstudio.gui.widgets.basics import button, column, icon_button, row
 
-_TITLES = ("Parameters", "Runs", "Sweep", "This step")
+_TITLES = ("Values", "Parameters", "Runs", "Sweep", "This step")
 
 
 def wanted_tabs(studio: Studio) -> dict[str, object]:
@@ -23,7 +24,8 @@ def wanted_tabs(studio: Studio) -> dict[str, object]:
     scene, view = studio.scene, studio.view
     if not scene:
         return {}
-    topics = scene.problem.parameters > 2, len(scene.runs) > 1, view.sweep, view.inside
+    many = scene.problem.parameters > 2
+    topics = many, many, len(scene.runs) > 1, view.sweep, view.inside
     return {title: topic for title, topic in zip(_TITLES, topics, strict=True) if topic}
 
 
@@ -34,11 +36,18 @@ class SidePanel(QWidget):
         self._topics: dict[str, object] = {}
         self.parameters, self.sweep = ParameterPlot(studio), SweepPlot(studio)
         self.table, self.inside = RunsTable(studio), InsidePanel(studio)
+        self.values = ValuesTable(studio)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.setFont(theme.font(bold=True))
         self._pages = QStackedWidget()
-        pages = PlotPanel(self.parameters), self.table, PlotPanel(self.sweep), self.inside
+        pages = (
+            self.values,
+            PlotPanel(self.parameters),
+            self.table,
+            PlotPanel(self.sweep),
+            self.inside,
+        )
         for title, page in zip(_TITLES, pages, strict=True):
             self.tabs.addTab(title)
             self._pages.addWidget(page)
@@ -60,8 +69,15 @@ class SidePanel(QWidget):
             ],
         }
         tools = [tool for group in self._tools.values() for tool in group]
-        self.setLayout(column(row(self.tabs, STRETCH, *tools, gap=4), self._pages, gap=2))
+        header = row(self.tabs, *tools, gap=4)
+        header.setStretchFactor(self.tabs, 1)
+        self.setLayout(column(header, self._pages, gap=2))
         self.tabs.currentChanged.connect(self._turn_to)
+
+    @property
+    def wants_width(self) -> bool:
+        """The arithmetic reads best with its table and equations side by side."""
+        return self._pages.currentWidget() is self.inside
 
     def refresh(self) -> None:
         earlier, self._topics = self._topics, wanted_tabs(self._studio)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRectF
 
 from gdstudio.document.arithmetic import number
 from gdstudio.gui import theme
@@ -70,7 +70,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def labels(self, low: float, high: float, pixels: float) -> dict[float, str]:
         """The text at each tick's place."""
-        most = max(2, int(pixels / (46 if self.orientation == "left" else 70)))
+        most = max(2, int(pixels / (32 if self.orientation == "left" else 70)))
         while True:
             values = self.measure.ticks(low, high, most)
             texts = _texts(values)
@@ -86,9 +86,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [self._labels[value] for value in values]
 
-    def drawPicture(self, painter: QPainter, *specs: Any) -> None:
-        painter.setFont(theme.font(13))
-        super().drawPicture(painter, *specs)
+    def boundingRect(self) -> QRectF:
+        """With room for the labels at the very ends, which pyqtgraph would otherwise drop."""
+        return QRectF(super().boundingRect()).adjusted(-40, -12, 40, 12)
 
 
 def _texts(values: list[float]) -> list[str]:

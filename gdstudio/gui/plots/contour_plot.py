@@ -14,7 +14,7 @@ from gdstudio.document.scene import Scene, Shown
 from gdstudio.gui import theme
 from gdstudio.gui.plots import step_overlay
 from gdstudio.gui.plots.canvas import Canvas, nearest
-from gdstudio.gui.plots.framing import SteadyFrame
+from gdstudio.gui.plots.framing import SteadyFrame, frame_bowl
 from gdstudio.gui.plots.levels import filled_levels
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, Tag, joined
 from gdstudio.gui.plots.plot import Axes, Drag, Layer, Plot
@@ -42,26 +42,13 @@ class ContourPlot(Plot):
 
     def axes(self, scene: Scene) -> Axes:
         problem, pair = scene.problem, self._pair
-        best = _minimum(scene)[pair]
         runs = [scene.run, *(each.run for each in self._drawn(scene))]
-        offsets = np.vstack([self._thetas(scene, run, 0, 1) for run in runs]) - best
-        # How far each parameter alone must move to cost as much as the start does.
-        steepness = np.linalg.norm(problem.objective.whole_set.x[pair], axis=1)
-        steepness[steepness == 0] = steepness.max() or 1
-        self._equal = bool(steepness.max() < 15 * steepness.min())
-        if self._equal:
-            steepness[:] = steepness.max()
-        spread = np.sqrt(problem.flat_cost / problem.objective.whole_set.weight)
-        reach = max(np.abs(offsets * steepness).max(), spread / 2) or steepness.max()
-        half = np.maximum(reach / steepness, 1e-9 * np.abs(best))
-        room = 2.8 if scene.run.status == "diverged" and len(runs) <= 2 else 1.3
-
-        def box(size: Floats) -> tuple[float, float, float, float]:
-            (left, bottom), (right, top) = (best - size).tolist(), (best + size).tolist()
-            return left, right, bottom, top
-
-        space = (problem.data.source, problem.scale, tuple(pair), self._equal)
-        ranges = self._frame.around(space, box(half * room / 1.2), box(half * room))
+        starts = np.vstack([self._thetas(scene, run, 0, 1) for run in runs])
+        diverged = scene.run.status == "diverged" and len(scene.shown) <= 1
+        wanted = frame_bowl(problem, pair, _minimum(scene)[pair], starts, wide=diverged)
+        self._equal = wanted.equal
+        space = (problem.data.source, problem.scale, tuple(pair), wanted.equal)
+        ranges = self._frame.around(space, wanted.needed, wanted.roomy)
         across, up = (self._title(scene, index) for index in pair)
         return Axes(ranges, across, up, equal=self._equal)
 

@@ -49,9 +49,14 @@ class DataPlot(Plot):
     def axes(self, scene: Scene) -> Axes:
         data = scene.problem.data
         (left, right), (bottom, top) = data.extents
-        if scene.project.data is None:  # room for the first lines, which lie near y = 0
-            bottom, top = max(min(bottom, 0), 2 * bottom - top), min(max(top, 0), 2 * top - bottom)
-        roomy = (*padded(left, right, 0.06), *padded(bottom, top, 0.14))
+        # Some room for the starting line, and more for a diverging one's swings.
+        height, start = top - bottom, scene.run.theta_at(0)
+        ends = np.clip(start[0] + start[1] * np.array([left, right]), bottom - height, top + height)
+        if scene.run.status == "diverged" and len(scene.shown) <= 1:
+            ends = np.array([bottom - 2 * height, top + 2 * height])
+        if scene.project.data is None or scene.run.status == "diverged":
+            bottom, top = min(bottom, float(ends.min())), max(top, float(ends.max()))
+        roomy = (*padded(left, right, 0.06), *padded(bottom, top, 0.1))
         ranges = self._frame.around(data.source, (left, right, bottom, top), roomy)
         return Axes(ranges, data.x_names[0], data.y_name)
 
@@ -63,7 +68,7 @@ class DataPlot(Plot):
         exact = Lines(_line(canvas, scene.problem.exact), colours.text, 1.6, dashed=True)
         if data.rows <= MOST_DOTS:
             points = canvas.pixels(data.x[:, 0], data.y)
-            return [Dots(points, self._point_colour(scene), _dot_size(data), opacity=0.6), exact]
+            return [Dots(points, self._point_colour(scene), _dot_size(data), opacity=0.55), exact]
         density = self._density.get(
             (data, canvas),
             lambda report: Density.of(data.x[:, 0], data.y, canvas, report),
@@ -84,7 +89,9 @@ class DataPlot(Plot):
                     each.run.theta_at(player.step_of(each.run)),
                     colours.run_colour(each.look),
                 )
-                marks.append(Lines(_line(canvas, theta), colour, 3.2))
+                marks.append(Lines(line := _line(canvas, theta), colour, 3.2))
+                if each.run is scene.run:
+                    marks += _whereabouts(line, canvas, colour)
                 if len(scene.shown) > 1:
                     spot = _along(canvas, theta, np.array([0.96 - 0.04 * each.index]))
                     marks.append(Dots(spot, colour, 11, theme.run_shape(each.look), colours.card))
@@ -107,7 +114,7 @@ class DataPlot(Plot):
         if not all(scene.shares_data(each.run) for each in scene.shown):
             entries.insert(0, KeyEntry("selected run's points", colours.points, "circle"))
         batches = scene.run.plan.batches
-        if batches.whole and scene.problem.data.rows > MOST_DOTS:
+        if batches.whole and (scene.problem.data.rows > MOST_DOTS or len(scene.shown) > 1):
             return entries
         part = f" (first {MOST_LIT})" if batches.size > MOST_LIT and not batches.whole else ""
         return [*entries, KeyEntry(f"this batch{part}", colour, "circle")]
@@ -215,6 +222,16 @@ def _along(canvas: Canvas, theta: Floats, shares: Floats) -> Floats:
 
 def _line(canvas: Canvas, theta: Floats) -> Floats:
     return joined(_along(canvas, theta, np.array([0.0, 1.0])))
+
+
+def _whereabouts(line: Floats, canvas: Canvas, colour: str) -> list[Mark]:
+    """Says where a line has gone, if it misses the picture."""
+    box, heights = canvas.rect, line[0, 1::2]
+    if heights.max() < box.top():
+        return [Tag("↑ the line is above", box.center().x(), box.top(), box, colour)]
+    if heights.min() > box.bottom():
+        return [Tag("↓ the line is below", box.center().x(), box.bottom(), box, colour)]
+    return []
 
 
 def _handles(scene: Scene, canvas: Canvas) -> Floats:

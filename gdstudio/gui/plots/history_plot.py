@@ -15,7 +15,7 @@ from gdstudio.gui.plots.marks import Dots, Lines, Mark
 from gdstudio.gui.plots.plot import Axes, Layer, Plot
 from gdstudio.gui.studio import Studio
 
-_LONG_RUN_STEPS = 3000  # on a plain axis, the descent of a longer run is a sliver at the left
+_LONG_RUN_STEPS = 1000  # on a plain axis, the descent of a longer run is a sliver at the left
 
 
 def uses_log_work(studio: Studio) -> bool:

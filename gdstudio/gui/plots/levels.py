@@ -28,13 +28,17 @@ def filled_levels(bowl: Bowl, canvas: Canvas) -> list[Mark]:
             outline = pg.arrayToQPath(*points.T, connect=linked, finiteCheck=False)
             share = index / max(len(levels), 1)
             marks.append(Area(outline, _between(colours.valley, colours.ridge, share)))
-    return [*marks, Lines(_segments(generator, levels), colours.muted, 1, 0.3)]
+    for index, level in enumerate(levels):  # a solid line hides the bands' stepped edge
+        band_colour = _between(colours.valley, colours.ridge, (index + 0.5) / len(levels))
+        colour = _between(band_colour.name(), colours.muted, 0.22).name()
+        marks.append(Lines(_segments(generator, [level]), colour, 1.5))
+    return marks
 
 
 def level_lines(bowl: Bowl, canvas: Canvas) -> Floats:
     """A few coarse levels, cheap enough to find afresh at every step."""
-    generator, levels, _ = _survey(bowl, canvas, grid=48, count=9)
-    return _segments(generator, levels[:3])
+    generator, levels, _ = _survey(bowl, canvas, grid=72, count=9)
+    return _segments(generator, levels[:2])
 
 
 def _survey(

@@ -31,7 +31,8 @@ class LossPlot(HistoryPlot):
     def axes(self, scene: Scene) -> Axes:
         log, relative = self.studio.view.log_cost, _is_relative(scene)
         runs = [each.run for each in scene.shown] or [scene.run]
-        measured = [_measure(run, relative)(np.array(_extent(run, log))) for run in runs]
+        headroom = 1e4 if log else 8 if len(runs) == 1 else 2.5
+        measured = [_measure(run, relative)(np.array(_extent(run, headroom))) for run in runs]
         if not relative and self._shows_batch_costs(scene):
             measured.append(scene.problem.lowest_cost * np.array([0.01, 8]))
         low, high = float(np.min(measured)), float(np.max(measured)) or 1.0
@@ -75,9 +76,6 @@ class LossPlot(HistoryPlot):
         entries = [KeyEntry(f"minimum {show(lowest)}", colours.text, "dashes")]
         if self._shows_batch_costs(scene):
             entries.append(KeyEntry("batch loss", colours.points, "line"))
-        for each in sorted(scene.shown, key=lambda each: each.index)[: 6 * (len(scene.runs) > 1)]:
-            colour, shape = colours.run_colour(each.look), theme.run_shape(each.look)
-            entries.append(KeyEntry(scene.names[each.index], colour, shape))
         return entries
 
     def summary(self, scene: Scene) -> str:
@@ -116,9 +114,9 @@ def _measure(run: Run, relative: bool) -> Callable[[Floats], Floats]:
     return lambda costs: np.maximum(costs - lowest, 0) / gap
 
 
-def _extent(run: Run, log: bool) -> tuple[float, float]:
+def _extent(run: Run, headroom: float) -> tuple[float, float]:
     """The costs to keep in view. A diverging curve leaves the frame rather than crushing it."""
     problem, (least, most) = run.plan.problem, run.cost_range
     usual = max(run.costs[0], problem.flat_cost)
     perfect_fit = problem.lowest_cost < run.plan.forecast.tolerance
-    return least if perfect_fit else problem.lowest_cost, min(most, usual * (1e4 if log else 4))
+    return least if perfect_fit else problem.lowest_cost, min(most, usual * headroom)

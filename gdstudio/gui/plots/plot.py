@@ -83,7 +83,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setMinimumSize(200, 110)
         item = self.getPlotItem()
         item.hideButtons()
-        item.layout.setContentsMargins(0, 8, 14, 0)
+        item.layout.setContentsMargins(0, 8, 18, 0)
         self._sides["bottom"].setHeight(44)
         for side in self._sides.values():
             side.setGrid(255 if grid else False)

@@ -15,7 +15,7 @@ def batch_bowl(
     step: Step, held: Floats, pair: tuple[int, int], canvas: Canvas, colour: str
 ) -> list[Mark]:
     bowl = Bowl.of(step.objective, step.batch, held, pair)
-    marks: list[Mark] = [Lines(level_lines(bowl, canvas), colour, 1, 0.7)]
+    marks: list[Mark] = [Lines(level_lines(bowl, canvas), colour, 1.2, 0.55)]
     bottom = canvas.pixels(*bowl.bottom)
     if bowl.valley is None:
         return [*marks, Dots(bottom, theme.current().card, 13, "star", colour)]
@@ -37,7 +37,7 @@ def gradient_arrows(step: Step, pair: tuple[int, int], canvas: Canvas, colour: s
     colours, tail = theme.current(), canvas.pixels(*step.before[list(pair)])[0]
     with np.errstate(all="ignore"):  # far into a divergence, or exactly at a perfect fit
         typical = np.hypot(*downhill(step.single_row_gradients).T).mean()
-        gain = 0.22 * min(canvas.box[2:]) / typical
+        gain = 0.28 * min(canvas.box[2:]) / typical
     if not 0 < gain < np.inf or np.abs(tail).max() > 1e5:
         return []
     others = downhill(step.other_gradients) * gain

@@ -37,7 +37,7 @@ class SweepPlot(Plot):
 
     def axes(self, scene: Scene) -> Axes:
         rates = self.studio.view.sweep == "alpha"
-        titles = ("Learning rate α", "Final cost") if rates else ("Batch size", "Noise floor")
+        titles = ("Learning rate α", "Final cost") if rates else ("Batch size", "Excess cost")
         ranges = (0.0, 1.0, 0.0, 1.0)
         if result := self.result:
             heights, start = self._heights(result), self._start_cost(result)
@@ -70,7 +70,7 @@ class SweepPlot(Plot):
         return [
             *marks,
             Lines(joined(limit), colours.bad, 1.6, dashed=True),
-            Tag(label, limit[0, 0] - 70, box.top(), box, colours.bad),
+            Tag(label, limit[0, 0] - 62, box.top(), box, colours.bad),
         ]
 
     def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
@@ -79,6 +79,7 @@ class SweepPlot(Plot):
             return [Tag(self._message, box.center().x(), box.center().y(), box, colours.muted)]
         current = plan.alpha if self.result.setting == "alpha" else plan.batches.size
         line = joined(canvas.pixels(_LOG.place(current), canvas.ranges[2:]))
+        line[0, 3] += 26  # clear of the limit's label
         return [Lines(line, colours.accent, 1.6)]
 
     def legend(self, scene: Scene) -> list[KeyEntry]:
@@ -106,7 +107,11 @@ class SweepPlot(Plot):
             return
         plan = scene.run.plan
         # Loading one of a sweep's own runs leaves the sweep as it is.
-        swept = {"alpha": 1} if setting == "alpha" else {"batch_size": 1, "variant": "batch"}
+        swept = (
+            {"alpha": 1}
+            if setting == "alpha"
+            else {"batch_size": 1, "variant": "batch", "epochs": 1}
+        )
         question = (setting, plan.definite.changed(**swept), plan.problem.source, plan.origin)
         if question != self._question:
             self._question, self.result, self._message = question, None, "Sweeping…"
@@ -128,7 +133,7 @@ class SweepPlot(Plot):
 
     def _heights(self, result: Sweep) -> Floats:
         """What is plotted, kept above rounding error so that the log scale has a bottom."""
-        heights = result.costs if result.floors is None else result.floors
+        heights = result.costs if result.setting == "alpha" else result.excess
         return np.maximum(heights, max(result.plan.forecast.tolerance, 1e-200))
 
     def _start_cost(self, result: Sweep) -> float:

@@ -23,8 +23,9 @@ class KeyEntry(NamedTuple):
 class Key(QWidget):
     """Entries come most important first; those that do not fit are left to the tooltip."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, centred: bool = False) -> None:
         super().__init__()
+        self._centred = centred
         self.entries: list[KeyEntry] = []
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(24)
@@ -46,12 +47,12 @@ class Key(QWidget):
             for entry in self.entries:
                 swatch = _SWATCH if entry.colour else 0
                 text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, room - swatch)
-                if fitted and text != entry.text:
+                if text != entry.text and (fitted or room < 120):
                     break
                 width = swatch + metrics.horizontalAdvance(text)
                 fitted.append((entry._replace(text=text), width))
                 room -= width + _GAP
-            x = room + _GAP - 1
+            x = (room + _GAP - 1) // (2 if self._centred else 1)
             for entry, width in fitted:
                 if entry.colour:
                     draw_swatch(painter, entry, x + 9, self.height() / 2)

@@ -1,0 +1,55 @@
+"""A quiet table: names on the left, figures on the right."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+
+from gdstudio.gui import theme
+
+
+class FiguresTable(QTableWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName("bare")
+        self.setAccessibleName(name)
+        self.setFont(theme.font(13))
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(26)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setDefaultSectionSize(94)
+
+    def set_headings(self, tips: dict[str, str]) -> None:
+        self.setColumnCount(len(tips))
+        self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for column, (text, tip) in enumerate(tips.items()):
+            heading = _cell(column)
+            heading.setText(text)
+            heading.setToolTip(tip)
+            heading.setFont(theme.font(13))
+            self.setHorizontalHeaderItem(column, heading)
+
+    def set_rows(self, rows: list[list[str]]) -> None:
+        self.setRowCount(len(rows))
+        for index, texts in enumerate(rows):
+            for column, text in enumerate(texts):
+                self.cell(index, column).setText(text)
+
+    def cell(self, index: int, column: int) -> QTableWidgetItem:
+        cell = self.item(index, column)
+        if cell is None:
+            self.setItem(index, column, cell := _cell(column))
+        return cell
+
+
+def _cell(column: int) -> QTableWidgetItem:
+    cell = QTableWidgetItem()
+    across = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+    cell.setTextAlignment(across | Qt.AlignmentFlag.AlignVCenter)
+    if column:
+        cell.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
+    return cell
