@@ -24,3 +24,11 @@ def draw_icons() -> None:
     *smaller, largest = (Image.open(png(size)) for size in SIZES)
     for name in ("gdstudio.ico", "gdstudio.icns"):
         largest.save(ICONS / name, append_images=smaller)
+    _draw_installer_banner()
+
+
+def _draw_installer_banner() -> None:
+    """The picture beside the Windows installer's first and last pages, at twice NSIS's size."""
+    banner, icon = Image.new("RGB", (328, 628), "#dcedf8"), Image.open(png(256))
+    banner.paste(icon, (36, 72), mask=icon)
+    banner.save(ICONS / "banner.bmp")

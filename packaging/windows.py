@@ -47,6 +47,7 @@ def version_resource() -> object:
 def _installer(bundle: Path) -> Path:
     installer = artefact("windows-x64-setup.exe")
     facts = FACTS | {
+        "banner": ICONS / "banner.bmp",
         "bundle": bundle,
         "icon": ICONS / "gdstudio.ico",
         "installer": installer,

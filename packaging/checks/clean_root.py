@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from shell import need_debian_packages, output, require, run
 
 from checks.deb import APT, DESKTOP_ENTRY, DESKTOP_PACKAGES, as_student, built_deb
-from checks.program import PROJECT, PROJECT_TITLE, step, try_commands
+from checks.program import NEW_TITLE, PROJECT, PROJECT_TITLE, step, try_commands
 from checks.screen import require_window, virtual_screen
 
 HOME = "/home/student"
@@ -37,7 +37,7 @@ def check_clean_root(suite: str = "bookworm") -> None:
         output(*inside, *APT, "download", "libglib2.0-bin")
         run("dpkg-deb", "--extract", *home.glob("libglib2.0-bin*.deb"), home / "glib")
         launch = ["glib/usr/bin/gio", "launch", DESKTOP_ENTRY]
-        require_window("gdstudio", f"{suite}-menu", *student, *launch)
+        require_window(NEW_TITLE, f"{suite}-menu", *student, *launch)
 
         step("with a desktop's file-type tools added, a double-click opens a project")
         output(*inside, *APT, "install", *DESKTOP_PACKAGES)

@@ -11,6 +11,7 @@ from product import VERSION
 from shell import output, require
 
 DEFAULT_THETA = (4.21509616, 2.77011339)
+NEW_TITLE = "Untitled"
 # The space and the accent catch bad quoting and encodings.
 PROJECT_TITLE = "première leçon"
 PROJECT = f"{PROJECT_TITLE}.gds"

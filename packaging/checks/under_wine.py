@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 
 import wine
 from product import artefact
-from shell import require, run
+from shell import output, require, run
 from wine import WINE, WINESERVER
 
-from checks.program import PROJECT, PROJECT_TITLE, step, try_commands
+from checks.program import NEW_TITLE, PROJECT, PROJECT_TITLE, step, try_commands
 from checks.screen import require_window, virtual_screen, wait_until, window
 
 INSTALLER = artefact("windows-x64-setup.exe")
@@ -74,11 +74,13 @@ def _install(windows: Windows) -> None:
 
 def _open_windows(windows: Windows) -> None:
     step("the Start menu entry opens the window, and the installer will not replace a running app")
-    with window("gdstudio", "wine-menu", WINE, "start", "/unix", windows.shortcut, env=windows.env):
+    with window(NEW_TITLE, "wine-menu", WINE, "start", "/unix", windows.shortcut, env=windows.env):
         require(windows.status_of(INSTALLER, "/S") == REFUSED, "the installer went ahead")
     windows.close_everything()
 
     step("a double-click on a project opens it")
+    # Windows merges the user's file types into the machine's. Wine does not, so copy them.
+    output(WINE, "reg", "copy", r"HKCU\Software\Classes", "HKCR", "/s", "/f", env=windows.env)
     double_click = [WINE, "start", "/unix", windows.home / PROJECT]
     require_window(PROJECT_TITLE, "wine-project", *double_click, env=windows.env)
     windows.close_everything()
