@@ -45,7 +45,7 @@ def pin(project: Project) -> Project:
 def branch(project: Project, run: Run, step: int) -> Project:
     """Add a run that carries on from `step` of `run`, meeting the same batches."""
     plan = run.plan
-    origin = Origin(work_after(plan, step, "steps"), work_after(plan, step, "examples"))
+    origin = Origin(int(work_after(plan, step, "steps")), int(work_after(plan, step, "examples")))
     epochs_left = plan.epochs - (plan.batches.place_in_epoch(1) + step) // plan.batches.per_epoch
     settings = plan.definite.changed(start=run.theta_at(step), epochs=epochs_left or plan.epochs)
     return _with_added(project, settings, origin)

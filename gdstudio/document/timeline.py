@@ -36,11 +36,14 @@ class Timeline:
 
     def after(self, position: float) -> float:
         """The selected run's next step, or another run's where it has none."""
-        for run in sorted(self._runs, key=lambda run: not self.has_begun(run, position)):
+        ahead = {}
+        for run in self._runs:
             step = self.step_of(run, position) + self.has_begun(run, position)
             if step <= run.steps:
-                return self.work(run, step)
-        return position
+                ahead[run] = self.work(run, step)
+        if self._lead in ahead and self.has_begun(self._lead, position):
+            return ahead[self._lead]
+        return min(ahead.values(), default=position)
 
     def before(self, position: float) -> float:
         def previous(run: Run) -> float:

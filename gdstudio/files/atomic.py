@@ -12,21 +12,29 @@ from typing import BinaryIO
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, then swap the finished file in. Failures raise ValueError."""
-    target = path.resolve()  # through a link, to the file it names
+    try:
+        # A pipe or a device has no old contents to protect, and must stay what it is.
+        is_stream = path.exists() and not path.is_file()
+        with path.open("wb") if is_stream else _draft_of(path) as file:
+            yield file
+    except OSError as error:
+        raise ValueError(f"cannot write {path}: {error.strerror}") from None
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[BinaryIO]:
+    target = Path(os.path.realpath(path))  # through a link, to the file it names
+    if target.exists() and not os.access(target, os.W_OK):
+        raise ValueError(f"cannot write {path}: it is read-only")
     draft = target.parent / f".gdstudio-{uuid.uuid4().hex[:12]}.part"
     try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise ValueError(f"cannot write {path}: it is read-only or not a regular file")
         with draft.open("xb") as file:
-            if target.exists():
-                with suppress(OSError):  # USB sticks have no permissions to keep
-                    shutil.copymode(target, draft)
+            with suppress(OSError):  # a new file, or one on a USB stick, has no mode to keep
+                shutil.copymode(target, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
-    except OSError as error:
-        raise ValueError(f"cannot write {path}: {error.strerror}") from None
     finally:
         with suppress(OSError):
             draft.unlink()

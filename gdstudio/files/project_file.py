@@ -49,6 +49,8 @@ class _Description(_Header):
 
 def save_project(path: Path, project: Project, view: View) -> None:
     data = project.data
+    if not _suits(view, data):  # the view lags behind an edit until its runs are computed
+        view = replace(view, pair=View().pair)
     description = _Description(
         FORMAT,
         VERSION,
@@ -105,10 +107,14 @@ def _read(archive: zipfile.ZipFile, description: _Description) -> tuple[Project,
         data = Dataset(
             columns[:-1].T, columns[-1], about.x_names, about.y_name, about.source, about.notes
         )
-    if max(description.view.pair) > (data.features if data else 1):
+    if not _suits(description.view, data):
         raise ValueError("the contour shows a parameter that does not exist")
     saved = Project(data, description.runs, description.selected, description.shared)
     return _with_picks_left_open(saved, description.picked), description.view
+
+
+def _suits(view: View, data: Dataset | None) -> bool:
+    return max(view.pair) <= (data.features if data else 1)
 
 
 def _with_picks_left_open(saved: Project, picked: tuple[tuple[str, ...], ...]) -> Project:

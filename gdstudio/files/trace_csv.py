@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 import numpy as np
@@ -14,21 +15,25 @@ _VALUES_AT_ONCE = 200_000
 
 
 def write_trace(path: Path, run: Run, progress: Callable[[float], None] = lambda _: None) -> None:
+    with replacing(path) as file:
+        write_steps(file, run, progress)
+
+
+def write_steps(file: BinaryIO, run: Run, progress: Callable[[float], None]) -> None:
     """One row a step, from the start, with parameters in the data's units and full precision."""
     parameters = [f"theta{index}" for index in range(len(run.theta))]
     height = _VALUES_AT_ONCE // (len(parameters) + 4)
-    with replacing(path) as file:
-        file.write(",".join(["step", "epoch", "examples", *parameters, "cost"]).encode() + b"\n")
-        for first in range(0, run.steps + 1, height):
-            steps = np.arange(first, min(first + height, run.steps + 1))
-            columns = [
-                work_after(run.plan, steps, "steps"),
-                run.plan.batches.epoch_of(steps),
-                work_after(run.plan, steps, "examples"),
-                *run.thetas[steps].T,
-                run.costs[steps],
-            ]
-            rows = list(zip(*(column.tolist() for column in columns), strict=True))
-            # Rows of numbers in JSON are CSV with brackets, and far quicker to format.
-            file.write(msgspec.json.encode(rows)[2:-2].replace(b"],[", b"\n") + b"\n")
-            progress(first / (run.steps + 1))
+    file.write(",".join(["step", "epoch", "examples", *parameters, "cost"]).encode() + b"\n")
+    for first in range(0, run.steps + 1, height):
+        steps = np.arange(first, min(first + height, run.steps + 1))
+        columns = [
+            work_after(run.plan, steps, "steps"),
+            run.plan.batches.epoch_of(steps),
+            work_after(run.plan, steps, "examples"),
+            *run.thetas[steps].T,
+            run.costs[steps],
+        ]
+        rows = list(zip(*(column.tolist() for column in columns), strict=True))
+        # Rows of numbers in JSON are CSV with brackets, and far quicker to format.
+        file.write(msgspec.json.encode(rows)[2:-2].replace(b"],[", b"\n") + b"\n")
+        progress(first / (run.steps + 1))

@@ -1,0 +1,52 @@
+import re
+
+import numpy as np
+import pytest
+import textbook
+
+import gdstudio
+from gdstudio.core.step import Step
+from gdstudio.document.arithmetic import write_out
+
+
+def numbers(texts):
+    found = re.findall(r"−?\d[\d,.]*(?:e−?\d+)?", " ".join(texts))
+    return pytest.approx([float(n.replace("−", "-").replace(",", "")) for n in found], rel=1e-5)
+
+
+@pytest.mark.parametrize("variant", textbook.VARIANTS)
+@pytest.mark.parametrize("cost", textbook.COSTS)
+@pytest.mark.parametrize("scale", ["none", "standardize"])
+@pytest.mark.parametrize(("features", "pair"), [(1, (0, 1)), (3, (0, 2))])
+def test_the_numbers_match_a_hand_calculation(variant, cost, scale, features, pair):
+    x, y = textbook.sample(23, features)
+    options = {"variant": variant, "cost": cost, "scale": scale, "batch_size": 10}
+    run = gdstudio.run(x, y, alpha=0.002, epochs=3, start="zeros", **options)
+    table, batches = textbook.design(x, scale), textbook.batches_of(run)
+    thetas = textbook.loop(table, y, np.zeros(features + 1), 0.002, batches, cost)
+    for step in (2, 3):  # a mini-batch's third step has the short batch
+        written, rows = write_out(Step(run, step), "theta", pair), batches[step - 1]
+        before, after, shown_x = thetas[step - 1], thetas[step], table[rows, pair[1]]
+        predictions = table[rows] @ before
+        errors = predictions - y[rows]
+        expected = np.c_[rows + 1, shown_x, y[rows], predictions, errors, errors * shown_x]
+        for cells, row in zip(written.table[1:], expected[:5], strict=False):
+            assert row.tolist() == numbers(cells)
+        sums = [errors.sum(), errors @ shown_x]
+        assert sums == numbers(written.table[-1])
+        gradient = textbook.gradient(before, table[rows], y[rows], cost)
+        factor = {"half-mse": [1, len(rows)], "mse": [2, len(rows)], "sse": [2]}[cost]
+        lines = written.as_text().splitlines()[-4:]
+        for place, index in enumerate(pair):
+            assert [*factor, *factor, sums[place], gradient[index]] == numbers([lines[place]])
+            update = [before[index], 0.002, gradient[index], after[index]]
+            assert update == numbers([lines[2 + place]])
+
+
+@pytest.mark.parametrize(
+    ("notation", "model"), [("theta", "θ₀ + θ₁x"), ("wb", "b + wx"), ("mb", "b + mx")]
+)
+def test_notations(notation, model):
+    written = write_out(Step(gdstudio.run(start=[1, -2]), 1), notation, (0, 1))
+    assert written.lines[0] == [f"ŷ = {model} = 1 − 2 x"]
+    assert written.table[-2] == ["and 95 more rows"]
