@@ -7,6 +7,7 @@ python3 packaging/check.py program PATH         one installed or unpacked progra
 """
 
 import sys
+from collections.abc import Callable
 
 from checks.clean_root import check_clean_root
 from checks.deb import check_deb
@@ -14,7 +15,7 @@ from checks.program import check_program
 from checks.under_wine import check_under_wine
 from shell import Failure
 
-CHECKS = {
+CHECKS: dict[str, Callable[..., None]] = {
     "deb": check_deb,
     "clean-root": check_clean_root,
     "wine": check_under_wine,

@@ -17,7 +17,7 @@ PROJECT_TYPE = f"{APP_ID}.project"
 INFO_PLIST = {
     "CFBundleVersion": VERSION,
     "LSApplicationCategoryType": "public.app-category.education",
-    "LSMinimumSystemVersion": "14.0",  # from the tags of the PySide6 and numpy wheels
+    "LSMinimumSystemVersion": "14.4",  # what Qt's frameworks are built for
     "NSPrincipalClass": "NSApplication",
     "CFBundleDocumentTypes": [
         {

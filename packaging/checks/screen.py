@@ -39,7 +39,8 @@ def virtual_screen() -> Iterator[None]:
     os.environ["DISPLAY"] = f":{number}"
     server = ["Xvfb", f":{number}", "-screen", "0", "1440x900x24", "-noreset", "-displayfd", "1"]
     with running(*server, stdout=subprocess.PIPE) as process:
-        require(process.stdout.readline(), "Xvfb did not start")  # it prints a line once ready
+        # It prints a line once it is ready.
+        require(process.stdout and process.stdout.readline(), "Xvfb did not start")
         yield
 
 

@@ -81,7 +81,7 @@ def _open_windows(windows: Windows) -> None:
     step("a double-click on a project opens it")
     # Windows merges the user's file types into the machine's. Wine does not, so copy them.
     output(WINE, "reg", "copy", r"HKCU\Software\Classes", "HKCR", "/s", "/f", env=windows.env)
-    double_click = [WINE, "start", "/unix", windows.home / PROJECT]
+    double_click = (WINE, "start", "/unix", windows.home / PROJECT)
     require_window(PROJECT_TITLE, "wine-project", *double_click, env=windows.env)
     windows.close_everything()
 
