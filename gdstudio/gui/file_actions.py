@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
@@ -19,6 +20,9 @@ from gdstudio.gui.dialogs.waiting import wait_for
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.worker import Cancelled
 
+if TYPE_CHECKING:
+    from gdstudio.gui.dialogs.import_dialog import Reader
+
 _PROJECTS = f"gdstudio projects (*{SUFFIX})"
 _OPENABLE = f"Projects and tables (*{SUFFIX} *.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods)"
 
@@ -29,6 +33,7 @@ class FileActions(QObject):
     def __init__(self, window: QWidget, studio: Studio) -> None:
         super().__init__(window)
         self._window, self._studio = window, studio
+        self._last_reader: Reader | None = None
 
     def new(self) -> None:
         if self.may_discard():
@@ -46,9 +51,8 @@ class FileActions(QObject):
                 self._open_project(path)
             else:
                 from gdstudio.files.tables import read_table
-                from gdstudio.gui.dialogs.import_dialog import import_table
 
-                self._use_data(import_table(self._window, partial(read_table, path)))
+                self._import(partial(read_table, path))
             preferences.add_recent_file(path)
 
     def paste(self) -> None:
@@ -61,11 +65,20 @@ class FileActions(QObject):
             self.open_path(Path(files[0]))
             return
         from gdstudio.files.tables import parse_table
-        from gdstudio.gui.dialogs.import_dialog import import_table
 
         text = offer.text() if offer else ""
         with self._reporting("Could not read the pasted table"):
-            self._use_data(import_table(self._window, lambda _, *rest: parse_table(text, *rest)))
+            self._import(lambda _sheet, decimal, report: parse_table(text, decimal, report))
+
+    @property
+    def can_choose_columns(self) -> bool:
+        return self._last_reader is not None
+
+    def choose_columns(self) -> None:
+        """Pick other columns from the table last opened or pasted."""
+        if self._last_reader:
+            with self._reporting("Could not read the table again"):
+                self._import(self._last_reader, ask=True)
 
     def fill_examples(self, menu: QMenu) -> QMenu:
         menu.setToolTipsVisible(True)
@@ -146,6 +159,13 @@ class FileActions(QObject):
         if unsaved and not self._studio.document.modified:  # just saved, perhaps over this file
             project, view = load()
         self._studio.open(Document(project, path), view)
+
+    def _import(self, read: "Reader", *, ask: bool = False) -> None:
+        from gdstudio.gui.dialogs.import_dialog import import_table
+
+        data = import_table(self._window, read, ask=ask)
+        self._last_reader = read
+        self._use_data(data)
 
     def _load_example(self, load: Callable[[], Dataset | None]) -> None:
         self._use_data(load())

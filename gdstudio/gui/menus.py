@@ -57,6 +57,7 @@ class Menus(QObject):
         self._add(menu, "Redo", self._studio.redo, "Ctrl+Shift+Z", "Ctrl+Y")
         menu.addSeparator()
         self._add(menu, "Paste data", self._window.files.paste, "Ctrl+V")
+        self._add(menu, "Choose columns…", self._window.files.choose_columns)
         self._add(menu, "Edit table…", self._window.files.edit_table, "Ctrl+T")
         moves = menu.addMenu("Move the start")
         for side, way in {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}.items():
@@ -135,6 +136,7 @@ class Menus(QObject):
         self.actions["Undo"].setEnabled(self._studio.document.can_undo)
         self.actions["Redo"].setEnabled(self._studio.document.can_redo)
         self.actions["Cancel computing"].setEnabled(self._studio.computing)
+        self.actions["Choose columns…"].setEnabled(self._window.files.can_choose_columns)
         for action, ticked in self._ticks.items():
             action.setChecked(ticked())
 

@@ -23,6 +23,7 @@ class Player(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.speed = 1.0
+        self.more_coming = False  # whether play should wait at the last step computed
         self.timeline: Timeline | None = None
         self._run: Run | None = None
         # Remembered beyond a short run's end, so the place is kept when the run grows again.
@@ -136,5 +137,5 @@ class Player(QObject):
         if timeline := self.timeline:
             seconds = timeline.seconds_at(self.position) + elapsed * self.speed
             self.go_to(max(self.position, min(timeline.position_at(seconds), timeline.ready)))
-            if self.at_end:
+            if self.at_end or (self.position >= timeline.ready and not self.more_coming):
                 self.pause()

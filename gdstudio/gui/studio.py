@@ -129,7 +129,7 @@ class Studio(QObject):
 
     def stop_computing(self) -> None:
         self._worker.cancel()
-        self.player.pause()
+        self.player.more_coming = False
         self.changed.emit()
 
     def _show(self, scene: Scene) -> None:
@@ -141,6 +141,7 @@ class Studio(QObject):
             self.view, self._opening_view = opening, None
         if max(self.view.pair) >= scene.problem.parameters:
             self.view = replace(self.view, pair=(0, 1), zooms={})
+        self.player.more_coming = self.computing
         self.player.follow(scene, self.view.unit, opening.cursor if opening else None)
         self.changed.emit()
 

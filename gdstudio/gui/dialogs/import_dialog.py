@@ -28,11 +28,12 @@ Reader = Callable[[str | None, str | None, Report], Table]
 _PREVIEW_CELLS = 4000
 
 
-def import_table(parent: QWidget, read: Reader) -> Dataset:
-    """A table with one obvious reading just opens. Raises ValueError or Cancelled."""
+def import_table(parent: QWidget, read: Reader, *, ask: bool = False) -> Dataset:
+    """A table of two numeric columns just opens, unless told to `ask`."""
     table = wait_for(parent, "Reading the data…", lambda report: read(None, None, report))
     problem = ""
-    if len(table.sheets) <= 1 and (obvious := table.obvious_columns()):
+    simple = len(table.sheets) <= 1 and len(table.names) <= 3 and not ask
+    if simple and (obvious := table.obvious_columns()):
         try:
             return wait_for(
                 parent, "Reading the data…", lambda _: table.dataset(obvious[:1], obvious[1])

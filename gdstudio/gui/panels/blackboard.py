@@ -10,36 +10,35 @@ from gdstudio.gui.widgets.basics import painting
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_ROW, _LINE, _GUTTER = 20, 38, 22
+_MODEL, _ROW, _LINE, _GUTTER = 24, 20, 40, 22
+_SMALLEST, _LARGEST = 0.8, 1.4
 
 
 class Blackboard(QWidget):
-    """Table and equations stand side by side where there is room, else one above the other."""
+    """Table and equations stand side by side, sized to the room, unless that would be too small."""
 
     def __init__(self) -> None:
         super().__init__()
         self.arithmetic: Arithmetic | None = None
         self._columns: list[int] = []
         self._equations_width = 0
-        self._room = 0
+        self._zoom, self._side_by_side = 1.0, True
         self.setAccessibleName("Arithmetic of this step")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
-    def show_arithmetic(self, arithmetic: Arithmetic | None, room: int, *, afresh: bool) -> None:
+    def show_arithmetic(self, arithmetic: Arithmetic | None, room: QSize, *, afresh: bool) -> None:
         """Sizes only grow unless laid out `afresh`, so that the numbers hold still in play."""
-        self.arithmetic, self._room = arithmetic, room
+        self.arithmetic = arithmetic
         if arithmetic:
-            metrics, table = QFontMetrics(theme.font(13)), arithmetic.table
-            full_rows = [row for row in table if len(row) > 1]
-            columns = [
-                max(map(metrics.horizontalAdvance, c)) + 10 for c in zip(*full_rows, strict=True)
-            ]
+            measure = QFontMetrics(theme.font(13)).horizontalAdvance
+            full_rows = [row for row in arithmetic.table if len(row) > 1]
+            columns = [max(map(measure, each)) + 12 for each in zip(*full_rows, strict=True)]
             width = max(sum(map(_width, line)) for line in arithmetic.lines)
             if not afresh and len(columns) == len(self._columns):
                 columns = list(map(max, columns, self._columns))
                 width = max(width, self._equations_width)
             self._columns, self._equations_width = columns, width
-            self.setMinimumSize(self._size(arithmetic))
+            self._fit(arithmetic, room)
             self.setAccessibleDescription(arithmetic.as_text())
         self.update()
 
@@ -47,24 +46,28 @@ class Blackboard(QWidget):
         with painting(self) as painter:
             if not (arithmetic := self.arithmetic):
                 return
+            painter.scale(self._zoom, self._zoom)
             painter.setPen(QColor(theme.current().text))
-            self._draw_line(painter, arithmetic.lines[0], 0, 12)
-            self._draw_table(painter, arithmetic.table, 26)
-            x, y = 0, 30 + _ROW * len(arithmetic.table)
-            if self._side_by_side:
-                x, y = sum(self._columns) + _GUTTER, 0
-            for index, line in enumerate(arithmetic.lines[1:]):
+            model, *equations = arithmetic.lines
+            self._draw_line(painter, model, 0, _MODEL // 2)
+            x, y = (sum(self._columns) + _GUTTER, 0) if self._side_by_side else (0, _MODEL)
+            for index, line in enumerate(equations):
                 self._draw_line(painter, line, x, y + _LINE * index + _LINE // 2)
+            top = _MODEL if self._side_by_side else _MODEL + _LINE * len(equations) + 4
+            self._draw_table(painter, arithmetic.table, top)
 
-    @property
-    def _side_by_side(self) -> bool:
-        return sum(self._columns) + _GUTTER + self._equations_width <= self._room
-
-    def _size(self, arithmetic: Arithmetic) -> QSize:
-        table, equations = 30 + _ROW * len(arithmetic.table), _LINE * (len(arithmetic.lines) - 1)
-        if self._side_by_side:
-            return QSize(0, max(table, equations))
-        return QSize(max(sum(self._columns), self._equations_width), table + equations)
+    def _fit(self, arithmetic: Arithmetic, room: QSize) -> None:
+        table, equations = (
+            _MODEL + _ROW * len(arithmetic.table),
+            _LINE * (len(arithmetic.lines) - 1),
+        )
+        width, height = sum(self._columns) + _GUTTER + self._equations_width, max(table, equations)
+        self._side_by_side = room.width() >= _SMALLEST * width
+        if not self._side_by_side:
+            width, height = max(sum(self._columns), self._equations_width), table + equations + 4
+        zoom = min(room.width() / width, max(room.height() / height, 0.9), _LARGEST)
+        self._zoom = max(int(zoom * 20) / 20, _SMALLEST)  # in steps, so it seldom changes
+        self.setMinimumSize(QSize(width, height) * self._zoom)
 
     def _draw_table(self, painter: QPainter, table: list[list[str]], top: int) -> None:
         colours, width = theme.current(), sum(self._columns)

@@ -21,7 +21,7 @@ from gdstudio.gui.widgets.containers import card
 from gdstudio.gui.widgets.key import Key, KeyEntry
 
 GAP = 8
-_ARITHMETIC_WIDTH, _NARROWEST_LOSS = 790, 270
+_ARITHMETIC_WIDTH, _NARROWEST_LOSS = 900, 330
 
 
 class Board(QWidget):

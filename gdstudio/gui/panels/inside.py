@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
 
@@ -69,7 +70,8 @@ class InsidePanel(QWidget):
             self.strip.show_step(step, self._studio.project.entry.look)
             arithmetic = write_out(step, view.notation, view.pair) if step else None
             afresh = afresh or not self._studio.player.playing
-            self.blackboard.show_arithmetic(arithmetic, self.width() - 12, afresh=afresh)
+            room = self.size() - QSize(12, self.strip.height() + 6)
+            self.blackboard.show_arithmetic(arithmetic, room, afresh=afresh)
 
     def _switch(self, layer: Layer, *_: bool) -> None:
         self._studio.set_view(layers=self._studio.view.layers ^ {layer})

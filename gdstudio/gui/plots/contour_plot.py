@@ -47,7 +47,7 @@ class ContourPlot(Plot):
         diverged = scene.run.status == "diverged" and len(scene.shown) <= 1
         wanted = frame_bowl(problem, pair, _minimum(scene)[pair], starts, wide=diverged)
         self._equal = wanted.equal
-        space = (problem.data.source, problem.scale, tuple(pair), wanted.equal)
+        space = (problem.data.x_names, problem.scale, tuple(pair), wanted.equal)
         ranges = self._frame.around(space, wanted.needed, wanted.roomy)
         across, up = (self._title(scene, index) for index in pair)
         return Axes(ranges, across, up, equal=self._equal)

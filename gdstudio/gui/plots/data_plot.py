@@ -49,15 +49,16 @@ class DataPlot(Plot):
     def axes(self, scene: Scene) -> Axes:
         data = scene.problem.data
         (left, right), (bottom, top) = data.extents
-        # Some room for the starting line, and more for a diverging one's swings.
+        # Room for a starting line that lies near the points, and for a diverging one's swings.
         height, start = top - bottom, scene.run.theta_at(0)
-        ends = np.clip(start[0] + start[1] * np.array([left, right]), bottom - height, top + height)
+        ends = start[0] + start[1] * np.array([left, right])
         if scene.run.status == "diverged" and len(scene.shown) <= 1:
-            ends = np.array([bottom - 2 * height, top + 2 * height])
-        if scene.project.data is None or scene.run.status == "diverged":
+            bottom, top = bottom - 2 * height, top + 2 * height
+        elif bottom - 1.5 * height <= ends.min() and ends.max() <= top + 1.5 * height:
             bottom, top = min(bottom, float(ends.min())), max(top, float(ends.max()))
         roomy = (*padded(left, right, 0.06), *padded(bottom, top, 0.1))
-        ranges = self._frame.around(data.source, (left, right, bottom, top), roomy)
+        names = data.x_names, data.y_name
+        ranges = self._frame.around(names, (left, right, bottom, top), roomy)
         return Axes(ranges, data.x_names[0], data.y_name)
 
     def still_key(self, scene: Scene) -> Hashable:

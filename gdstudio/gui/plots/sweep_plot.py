@@ -34,6 +34,7 @@ class SweepPlot(Plot):
         self._worker.finished.connect(self._show_result)
         self._worker.failed.connect(self._show_failure)
         studio.changed.connect(self._ask)
+        self._ask()
 
     def axes(self, scene: Scene) -> Axes:
         rates = self.studio.view.sweep == "alpha"

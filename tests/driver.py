@@ -1,0 +1,191 @@
+"""Works the real window with the mouse and keyboard, as a user would."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QMessageBox, QPushButton
+
+from gdstudio.gui import theme
+from gdstudio.gui.window import Window
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+
+
+class Driver:
+    def __init__(self, qtbot, project=None):
+        self.qtbot, self.window = qtbot, Window(project)
+        self.studio, self.board = self.window.studio, self.window.board
+        self.player, self.verdict = self.studio.player, self.window.verdict
+        self.window.resize(1280, 800)
+        self.window.show()
+        self.activate()
+        self.settle()
+
+    @property
+    def run(self):
+        return self.studio.scene.run
+
+    @property
+    def settings(self):
+        return self.studio.project.settings
+
+    @property
+    def readouts(self):
+        return self.window.readouts.values
+
+    @property
+    def step(self):
+        return int(self.readouts["Step"].replace(",", ""))
+
+    def activate(self):
+        self.window.activateWindow()
+        self.wait_until(self.window.isActiveWindow)
+
+    def wait_until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+    def settle(self):
+        for _ in range(3):  # a new layout can ask for one more picture
+            QApplication.processEvents()
+            self.wait_until(lambda: self.window.settled)
+
+    def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(self.window, QKeySequence(key))
+            self.settle()
+
+    def unfold(self, title):
+        section = self.window.controls.sections[title]
+        if not section.contents.isVisible():
+            self.click(section.heading)
+
+    def click(self, button):
+        if isinstance(button, str):
+            buttons = self.window.findChildren(QPushButton)
+            (button,) = [each for each in buttons if each.text() == button and each.isVisible()]
+        assert button.isVisible() and button.isEnabled()
+        QTest.mouseClick(button, LEFT)
+        self.settle()
+
+    def tick(self, check_box):
+        QTest.mouseClick(check_box, LEFT, pos=QPoint(8, check_box.height() // 2))
+        self.settle()
+
+    def field(self, name):
+        return self.window.findChild(QLineEdit, name) or self.window.findChild(QComboBox, name)
+
+    def type(self, name, text, settle=True):
+        field = self.field(name)
+        if not field.isVisible():
+            self.unfold("Data")
+            self.unfold("Optimizer")
+        assert field.isVisible() and field.isEnabled()
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClick(field, Qt.Key.Key_Delete)
+        QTest.keyClicks(field, str(text))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        if settle:
+            self.settle()
+
+    def choose(self, box, value):
+        box = self.field(box) if isinstance(box, str) else box
+        wanted = box.findData(value)
+        assert wanted >= 0
+        for _ in range(abs(distance := wanted - box.currentIndex())):
+            QTest.keyClick(box, Qt.Key.Key_Down if distance > 0 else Qt.Key.Key_Up)
+            self.settle()
+        assert box.currentData() == value
+
+    def menu(self, text):
+        self.window.menus.actions[text].trigger()
+        self.settle()
+
+    def drag(self, widget, *points, settle_each=False):
+        QTest.mousePress(widget, LEFT, pos=points[0])
+        for point in points[1:]:
+            QTest.mouseMove(widget, point)
+            if settle_each:
+                self.settle()
+        QTest.mouseRelease(widget, LEFT, pos=points[-1])
+        self.settle()
+
+    def slide(self, slider, *shares, **options):
+        self.drag(slider, *(slider.point_at(share).toPoint() for share in shares), **options)
+
+    def click_on(self, plot, x, y, button=LEFT):
+        QTest.mouseClick(plot.viewport(), button, pos=spot(plot, x, y))
+        self.settle()
+
+    def go_to(self, step):
+        self.player.go_to_step(self.run, step)
+        self.settle()
+
+    def screen(self):
+        """What is really on screen, with whatever partial repaints have left there."""
+        return pixels(self.window.screen().grabWindow(self.window.winId()))
+
+    def answering(self, respond):
+        """Call `respond` with the next modal dialog, once it is up. Gives a list of such."""
+        seen = []
+
+        def look():
+            dialog = QApplication.activeModalWidget()
+            if not dialog or dialog.inherits("QProgressDialog"):
+                return
+            timer.stop()
+            seen.append(dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle())
+            try:
+                respond(dialog)
+            except BaseException:
+                dialog.reject()
+                raise
+
+        timer = QTimer(self.window, interval=5, timeout=look)
+        timer.start()
+        return seen
+
+    def replying(self, button):
+        return self.answering(lambda box: box.button(getattr(QMessageBox, button)).click())
+
+    def message(self):
+        """Dismiss the message that is up, and give its text."""
+        (box,) = [box for box in self.window.findChildren(QMessageBox) if box.isVisible()]
+        text = box.text()
+        box.accept()
+        self.activate()
+        return text
+
+    def discard_and_close(self):
+        self.studio.document.mark_saved(self.studio.project, None)
+        assert self.window.close()
+
+
+def spot(plot, x, y):
+    """The pixel of a point, found through pyqtgraph's own axes."""
+    box = plot.getPlotItem().getViewBox()
+    (left, right), (bottom, top) = box.viewRange()
+    area = box.geometry()
+    across = area.left() + (x - left) / (right - left) * area.width()
+    return QPoint(round(across), round(area.top() + (top - y) / (top - bottom) * area.height()))
+
+
+def pixels(pixmap):
+    image = pixmap.toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    array = np.frombuffer(image.constBits(), np.uint8)
+    return array.reshape(image.height(), image.width(), 4)[..., :3].astype(int)
+
+
+def inked(plot, x, y, colour=None, reach=2, tolerance=60):
+    """Whether the colour (the first run's, by default) is drawn at a point."""
+    at, wanted = spot(plot, x, y), QColor(colour or theme.current().run_colour(0)).getRgb()[:3]
+    assert plot.canvas.rect.contains(at)
+    near = pixels(plot.grab())[
+        at.y() - reach : at.y() + reach + 1, at.x() - reach : at.x() + reach + 1
+    ]
+    return bool((np.abs(near - wanted).max(axis=2) <= tolerance).any())
+
+
+def number(text):
+    return float(text.replace("−", "-").replace(",", ""))
