@@ -7,7 +7,7 @@ import numpy as np
 
 from gdstudio.core.numbers import count, show, show_apart
 from gdstudio.core.plan import Plan
-from gdstudio.core.remedies import STANDARDIZE, Fix, calm_the_noise, finish_in_time
+from gdstudio.core.remedies import STANDARDIZE, Fix, better_alpha, calm_the_noise, finish_in_time
 from gdstudio.core.trace import Trace
 
 Outcome = Literal["Converged", "Too slow", "Oscillating", "Hovering", "Diverged"]
@@ -58,11 +58,14 @@ def _keeps_growing(plan: Plan, trace: Trace) -> bool:
         return False
     if plan.batches.whole:
         return bool(costs[-1] > costs[0] * (1 + 1e-9))  # at the limit itself, only rounding grows
+    ordinary = max(costs[0], plan.problem.flat_cost)
+    if costs[-1] > 10_000 * ordinary:
+        return True
     # Noise lifts the cost now and then; divergence lifts its typical level, far or for a reason.
     third = max(1, len(costs) // 3)
     earlier, late = np.median(costs[-2 * third : -third]), np.median(costs[-third:])
     unstable = plan.alpha * forecast.curvatures[0] > 2
-    far = late > 100 * max(costs[0], plan.problem.flat_cost)
+    far = late > 100 * ordinary
     return bool(late > max(earlier, costs[0]) and (unstable or far))
 
 
@@ -113,7 +116,7 @@ def _too_slow(plan: Plan, excess: float) -> Verdict:
         return _with_scaling("Too slow", reason, plan, f"Unscaled features make the bowl {ravine}.")
     if problem.condition > 1000 and not rate_can_cure:
         reason += f" Correlated features make the bowl {ravine}."
-    elif plan.alpha < brisk / 1.5:
+    elif plan.alpha < better_alpha(plan):
         reason += f" The rate {show(plan.alpha)} is too small."
     else:
         reason += " It needs more epochs."

@@ -53,6 +53,14 @@ class Forecast:
             shrink = np.abs(1 - alpha * self.curvatures) ** (2 * steps)
             return float(np.nansum(self.problem.excess_by_direction(self.start) * shrink))
 
+    def noise_floor(self, alpha: float) -> float:
+        """Roughly how far above the minimum a run hovers, because its batches disagree."""
+        if self.batches.whole:
+            return 0.0
+        pull = alpha * float(self.curvatures.sum())
+        # The smallest batch disagrees most, and it is the one that ends every epoch.
+        return float(pull * self.problem.lowest_cost / (2 * self.batches.last_size))
+
     def steps_to(self, excess: float, alpha: float) -> float:
         """Enough steps to bring the cost within `excess` of the minimum; infinite if none are."""
         parts = self.problem.excess_by_direction(self.start)

@@ -20,6 +20,7 @@ _MOST_VALUES = 1_000_000
 _WORTHWHILE_WORK = 4000  # beyond this, numpy's overhead per call is no longer what takes the time
 _FAR = 2.0**400  # basis vectors this long dwarf b, so subtracting it loses none of A's digits
 _SEAM_TOLERANCE = 1e-12
+_UNDERFLOW = 1e-300  # parameters that shrink towards 0 run out of digits to compare
 
 
 def suits_lanes(plan: Plan) -> bool:
@@ -51,7 +52,7 @@ def lane_stretch(plan: Plan, theta: Floats, done: int) -> Floats:
 
     path = walk(objective, starts[:, None], batches, plan.alpha)[:, :, 0]
     gaps = np.abs(path[-1, :, :-1] - starts[:, 1:]).max(axis=0)
-    joined = gaps <= _SEAM_TOLERANCE * np.abs(starts[:, 1:]).max(axis=0)
+    joined = gaps <= _SEAM_TOLERANCE * np.abs(starts[:, 1:]).max(axis=0) + _UNDERFLOW
     trusted = lanes if joined.all() else 1 + int(np.argmin(joined))
     by_parameter = path[:, :, :trusted].transpose(1, 2, 0).reshape(size, -1)
     return by_parameter.T[: plan.steps - done]

@@ -19,12 +19,19 @@ STANDARDIZE = Fix("Standardize", {"scale": "standardize", "alpha": None, "epochs
 _PATIENCE = 1_000_000  # steps
 
 
-def finish_in_time(plan: Plan) -> tuple[Fix, ...]:
-    """A brisk, stable rate, with more epochs if that alone is not enough."""
+def better_alpha(plan: Plan) -> float:
+    """A brisk, stable rate; or the plan's own, where a faster one would gain little."""
     forecast = plan.forecast
-    alpha = forecast.brisk_alpha()
-    if alpha / 1.5 <= plan.alpha <= alpha:
-        alpha = plan.alpha
+    brisk = forecast.brisk_alpha()
+    too_noisy = 3 * forecast.noise_floor(brisk) > forecast.excess_after(plan.alpha, plan.steps)
+    if plan.alpha <= brisk and (too_noisy or plan.alpha >= brisk / 1.5):
+        return plan.alpha
+    return brisk
+
+
+def finish_in_time(plan: Plan) -> tuple[Fix, ...]:
+    """A better rate, with more epochs if that alone is not enough."""
+    alpha = better_alpha(plan)
     epochs = _epochs_needed(plan, alpha)
     changes: dict[str, Any] = {"alpha": alpha, "scale": plan.problem.scale, "epochs": epochs}
     parts = [f"α = {show(alpha)}"] if alpha != plan.alpha else []

@@ -42,7 +42,7 @@ class Sweep:
     @property
     def excess(self) -> Floats:
         """`costs` above the minimum."""
-        return np.maximum(self.costs - self.plan.problem.lowest_cost, 0)
+        return np.asarray(np.maximum(self.costs - self.plan.problem.lowest_cost, 0))
 
     def changes_at(self, index: int) -> dict[str, Any]:
         """The settings that turn the swept run into the one at `values[index]`."""
@@ -61,11 +61,13 @@ def sweep(
         raise ValueError(f"a sweep is over alpha or batch_size, not {setting!r}")
     if seeds is None:
         seeds = 1 if setting == "alpha" and plan.batches.whole else 5
-    if not (isinstance(seeds, int) and 1 <= seeds <= MAX_SEEDS):
+    if not (isinstance(seeds, int | np.integer) and 1 <= seeds <= MAX_SEEDS):
         raise ValueError(f"seeds must be a whole number from 1 to {MAX_SEEDS}, not {seeds!r}")
     given = _usual_values(plan, setting) if values is None else np.ravel(values)
     if not 1 <= len(given) <= MAX_VALUES:
         raise ValueError(f"a sweep takes 1 to {MAX_VALUES:,} values, not {len(given):,}")
+    if None in given.tolist():
+        raise ValueError("a sweep's values must be numbers, not None")
     checked = np.array([read_setting(setting, value) for value in given.tolist()], dtype=float)
     result = Sweep(setting, checked, np.full((len(checked), seeds), np.inf), plan)
     fill = _fill_final_costs if setting == "alpha" else _fill_noise_floors

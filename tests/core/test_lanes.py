@@ -1,0 +1,71 @@
+"""The fast path gives the same steps as the plain one."""
+
+import numpy as np
+import pytest
+import textbook
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import gdstudio
+from gdstudio.core.descent import descend
+from gdstudio.core.lanes import lane_stretch, suits_lanes
+
+SHIFTS_AND_SPREADS = [(0, 1), (2000, 20), (1.7e9, 1e6), (0, 1e-12), (0, 1e12)]
+
+
+def assert_same_path(found, expected):
+    """Each parameter is judged against its own size so far, since it may pass through 0."""
+    assert found.shape == expected.shape
+    assert (np.abs(found - expected) <= 1e-9 * np.maximum.accumulate(np.abs(expected))).all()
+
+
+@settings(max_examples=250)
+@given(
+    variant=st.sampled_from(textbook.VARIANTS),
+    order=st.sampled_from(textbook.ORDERS),
+    cost=st.sampled_from(textbook.COSTS),
+    start=st.sampled_from(["zeros", "random"]),
+    units=st.sampled_from(SHIFTS_AND_SPREADS),
+    features=st.integers(1, 3),
+    noise=st.sampled_from([0, 1e-6, 0.02, 1]),
+    share_of_limit=st.sampled_from([1e-6, 0.01, 0.3, 0.7, 0.9, 0.999, 1, 1.001, 1.5, 100]),
+    seed=st.integers(0, 99),
+)
+def test_both_paths_match_the_loop(units, features, noise, share_of_limit, seed, **options):
+    x, y = textbook.sample(13, features, noise, seed)
+    x = units[0] + units[1] * x
+    limit = gdstudio.run(x, y, alpha=1, epochs=1, cost=options["cost"]).alpha_limit
+    epochs = {"batch": 400, "stochastic": 30, "mini-batch": 100}[options["variant"]]
+    alpha = share_of_limit * limit
+    run = gdstudio.run(x, y, alpha=alpha, epochs=epochs, batch_size=4, seed=seed, **options)
+    *_, plain = descend(run.plan, lanes=False)
+    assert_same_path(run.thetas, plain.thetas)
+    assert_same_path(run.costs, plain.costs)
+    if suits_lanes(run.plan):
+        table, batches = textbook.design(x), textbook.batches_of(run)
+        looped = textbook.loop(table, y, run.thetas[0], alpha, batches, options["cost"])
+        assert_same_path(run.thetas, looped)
+
+
+@pytest.mark.parametrize("variant", textbook.VARIANTS)
+@pytest.mark.parametrize("noise", [0, 1])
+@pytest.mark.parametrize(("shift", "spread"), SHIFTS_AND_SPREADS)
+def test_stable_runs_are_taken_in_one_fast_stretch(variant, noise, shift, spread):
+    x, y = textbook.sample(50, noise=noise)
+    options = {"variant": variant, "batch_size": 8, "scale": "none", "epochs": 300}
+    plan = gdstudio.run(shift + spread * x, y, **options).plan
+    assert suits_lanes(plan)
+    path = lane_stretch(plan, plan.start, 0)
+    assert len(path) == plan.steps
+    *_, plain = descend(plan, lanes=False)
+    assert_same_path(np.r_[[plan.start], path], plain.thetas)
+    assert len(list(descend(plan))) == 2  # the start, then everything
+
+
+def test_a_run_that_shrinks_to_zero_stays_on_the_fast_path():
+    plan = gdstudio.run(noise=0, slope=0, intercept=0, epochs=60_000).plan
+    assert len(lane_stretch(plan, plan.start, 0)) == plan.steps
+
+
+def test_a_diverging_run_keeps_to_the_plain_path():
+    assert not suits_lanes(gdstudio.run(alpha=1).plan)
