@@ -62,6 +62,8 @@ def _plan(
     **options: Any,
 ) -> Plan:
     settings = Settings().changed(**options)
+    if data is None and (sheet, decimal) != (None, None):
+        raise ValueError("sheet and decimal need data=FILE")
     if data is None and x is None and y is None:
         return make_plan(settings)
     refuse_generator_options(options)

@@ -3,12 +3,12 @@
 import argparse
 import io
 import json
+import os
 import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
@@ -16,7 +16,8 @@ from gdstudio import __version__
 from gdstudio.core.kinds import Choice
 from gdstudio.core.plan import make_plan
 from gdstudio.core.run import unfold
-from gdstudio.core.settings import SPECS, refuse_generator_options
+from gdstudio.core.settings import SPECS, read_setting, refuse_generator_options
+from gdstudio.document.edits import change_settings
 from gdstudio.files.project import SUFFIX, Project, View
 from gdstudio.files.summary_text import summary_text
 
@@ -29,7 +30,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments and arguments[0] == "run":
             return _run(_run_parser().parse_args(arguments[1:]))
         return _open_window(_window_parser().parse_args(arguments))
-    except ValueError as error:
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would complain again on leaving.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ValueError, OSError) as error:
         print("gdstudio:", *str(error).splitlines(), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
@@ -63,7 +68,7 @@ def _run_parser() -> _Parser:
     parser.add_argument("project", nargs="?", type=Path, help="a project, whose settings to use")
     output = parser.add_argument_group("output")
     output.add_argument("--json", action="store_true", help="print the results as JSON")
-    output.add_argument("--trace", type=Path, metavar="F.csv", help="write every step")
+    output.add_argument("--trace", type=Path, metavar="F.csv", help="write every step; - prints")
     output.add_argument("--save", type=Path, metavar="F.gds", help="write the project")
     own = parser.add_argument_group("your own data")
     own.add_argument("--data", type=Path, metavar="FILE", help="a text table or a workbook")
@@ -103,23 +108,30 @@ def _run(options: argparse.Namespace) -> int:
     with _progress("Descending") as report:
         for run in unfold(plan):
             report(run.steps / plan.steps)
+    steps_are_output = options.trace in (Path("-"), Path("/dev/stdout"))
     if options.trace:
-        from gdstudio.files.trace_csv import write_trace
+        from gdstudio.files.trace_csv import write_steps, write_trace
 
         with _progress("Writing steps") as report:
-            write_trace(options.trace, run, report)
+            if steps_are_output:
+                write_steps(sys.stdout.buffer, run, report)
+                sys.stdout.flush()
+            else:
+                write_trace(options.trace, run, report)
     if options.save:
         from gdstudio.files.project_file import save_project
 
         save_project(options.save, project, view)
-    print(json.dumps(run.as_dict(), allow_nan=False) if options.json else summary_text(run))
+    results = json.dumps(run.as_dict(), allow_nan=False) if options.json else summary_text(run)
+    print(results, file=sys.stderr if steps_are_output else sys.stdout, flush=True)
     return 0
 
 
 def _project(options: argparse.Namespace) -> tuple[Project, View]:
     """The project that the command describes: a saved or new one, with the options applied."""
     project, view = Project(), View()
-    changes = {name: getattr(options, name) for name in SPECS if getattr(options, name) is not None}
+    given = {name: getattr(options, name) for name in SPECS}
+    changes = {name: read_setting(name, text) for name, text in given.items() if text is not None}
     if options.project:
         from gdstudio.files.project_file import load_project
 
@@ -128,7 +140,8 @@ def _project(options: argparse.Namespace) -> tuple[Project, View]:
         if options.project.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"):
             raise ValueError(f"{options.project} is not a {SUFFIX} project; put --data before it")
         project, view = load_project(options.project)
-    entry = replace(project.entry, settings=project.settings.changed(**changes))
+        if "alpha" in changes and "scale" not in changes:  # which would switch scaling off
+            changes["scale"] = make_plan(project.settings, project.data).problem.scale
     if options.data or project.data:
         refuse_generator_options(changes)
     if options.data:
@@ -139,15 +152,21 @@ def _project(options: argparse.Namespace) -> tuple[Project, View]:
             project = Project(load_dataset(options.data, *choices, report))
     elif options.x or options.y or options.sheet or options.decimal:
         raise ValueError("--x, --y, --sheet and --decimal need --data")
-    return project.with_entry(project.selected, entry), view
+    return change_settings(project, changes), view
 
 
 def _refuse_overwriting_inputs(options: argparse.Namespace) -> None:
     clashes = [("trace", "data"), ("trace", "project"), ("trace", "save"), ("save", "data")]
     for output, other in clashes:
         written, kept = getattr(options, output), getattr(options, other)
-        if written and kept and written.resolve() == kept.resolve():
+        if written and kept and _same_file(written, kept):
             raise ValueError(f"--{output} would overwrite {kept}")
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return os.path.realpath(first) == os.path.realpath(second)
 
 
 @contextmanager

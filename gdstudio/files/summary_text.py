@@ -1,6 +1,8 @@
 """A run in a few lines of plain text."""
 
-from gdstudio.core.numbers import count, equation, show
+from gdstudio.core.numbers import count, equation, show, show_exactly
+from gdstudio.core.plan import Plan, make_plan
+from gdstudio.core.remedies import Fix
 from gdstudio.core.run import Run
 
 
@@ -21,12 +23,25 @@ def summary_text(run: Run) -> str:
     lines = [f"{label:<9}{text}" for label, text in facts.items()]
     lines += [f"{'Note':<9}{note}" for note in run.notes]
     lines += ["", run.diagnosis]
-    for fix in run.verdict.fixes[:1] if run.verdict else ():
-        new = {k: v for k, v in fix.changes.items() if v and v != getattr(plan.definite, k)}
-        if "alpha" in new and run.scale == "standardize":
-            new["scale"] = run.scale  # a given alpha would otherwise switch scaling off
-        flags = " ".join(f"--{name} {value}" for name, value in new.items())
-        dropped = fix.changes.get("alpha", 1) is None and plan.settings.alpha
-        lines.append(f"Try {flags}{' without --alpha' if dropped else ''}")
+    if run.verdict and run.verdict.fixes:
+        lines.append(f"Try {_flags(plan, run.verdict.fixes[0])}")
     # Names come from the user's file, and must not steer the terminal.
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+
+
+def _flags(plan: Plan, fix: Fix) -> str:
+    """The options that apply a fix when added to the end of the same command."""
+    settings, problem = plan.settings.changed(**fix.changes), plan.problem
+    data = problem.data if problem.source is problem.data else None
+    fixed = make_plan(settings, data, plan.origin, [problem])
+    flags = []
+    if settings.variant != plan.settings.variant:
+        flags.append(f"--variant {settings.variant}")
+    # Unless scaling is asked for, giving alpha switches it off.
+    if fixed.problem.scale != (plan.settings.scale or "none"):
+        flags.append(f"--scale {fixed.problem.scale}")
+    if flags or fixed.epochs != plan.epochs:  # the flags above change the epochs picked
+        flags.append(f"--epochs {fixed.epochs}")
+    if fixed.alpha != plan.settings.alpha:
+        flags.append(f"--alpha {show_exactly(fixed.alpha)}")
+    return " ".join(flags)
