@@ -20,6 +20,7 @@ class Dataset:
     y_name: str = "y"
     source: str = ""  # a file's name, or the credit for an example
     notes: tuple[str, ...] = ()  # what the user should know, such as rows left out
+    labels: tuple[str, str] | None = None  # the words that y = 0 and y = 1 stand for, if any
 
     def __post_init__(self) -> None:
         if len(self.x) != len(self.y):

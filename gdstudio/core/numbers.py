@@ -32,12 +32,12 @@ def show(value: float, digits: int = 4, *, pad: bool = False) -> str:
     if 10**digits <= round(abs(value), 0) < 1e9:
         return f"{value:,.0f}"
     text = f"{value:{'#' if pad else ''}.{digits}g}"
-    return re.sub(r"e\+?(-?)0*", r"e\1", text).removesuffix(".")
+    return _tidy_exponent(text).removesuffix(".")
 
 
 def show_exactly(value: float) -> str:
     """The shortest text that reads back as the same number."""
-    return re.sub(r"e\+?(-?)0*", r"e\1", repr(float(value))).removesuffix(".0")
+    return _tidy_exponent(repr(float(value))).removesuffix(".0")
 
 
 def show_apart(first: float, second: float) -> tuple[str, str]:
@@ -67,6 +67,11 @@ def round_down(value: float) -> float:
 
 def round_up(value: float) -> float:
     return min(near for near in _round_numbers(value) if near >= value * (1 - 1e-9))
+
+
+def _tidy_exponent(text: str) -> str:
+    digits, _, exponent = text.partition("e")
+    return f"{digits}e{int(exponent)}" if exponent else text
 
 
 def _round_numbers(value: float) -> list[float]:

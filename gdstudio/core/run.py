@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.descent import descend
 from gdstudio.core.diagnosis import Verdict, diagnose
@@ -38,6 +40,8 @@ class Run:
 
     def theta_at(self, step: int) -> Floats:
         """One row of `thetas`, without converting them all."""
+        if self.scale == "none":
+            return np.array(self.trace.thetas[step])
         return self.plan.problem.scaling.to_data_units(self.trace.thetas[step])
 
     def batch(self, step: int) -> Indices:

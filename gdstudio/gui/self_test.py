@@ -19,7 +19,6 @@ from gdstudio.gui import theme
 from gdstudio.gui.app import application
 from gdstudio.gui.widgets.basics import icon
 from gdstudio.gui.window import Window
-from gdstudio.gui.worker import Worker
 
 # Géron, Hands-On Machine Learning, chapter 4, which fits the same generated points.
 _PUBLISHED_FIT = (4.21509616, 2.77011339)
@@ -48,8 +47,6 @@ def self_test() -> int:
     finally:
         if window:
             window.recovery.close()
-            for worker in window.findChildren(Worker):
-                worker.close()
     print("self-test passed")
     return 0
 

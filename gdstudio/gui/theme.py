@@ -101,23 +101,25 @@ def figures(pixels: int = 14, *, bold: bool = False) -> QFont:
     return result
 
 
-def apply(choice: str) -> None:
-    """Dress the application in "light", "dark" or the "system" theme."""
+def choose(choice: str) -> None:
+    """Take up the "light", "dark" or "system" theme."""
     global _current
+    system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    _current = DARK if choice == "dark" or (choice != "light" and system_is_dark) else LIGHT
+    if QApplication.font() != font():
+        QApplication.setStyle("Fusion")
+        QApplication.setFont(font())
+    QApplication.setPalette(_palette(_current))
+
+
+def dress() -> None:
+    """Style every widget in the chosen theme."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
-    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    theme = DARK if choice == "dark" or (choice != "light" and system_is_dark) else LIGHT
-    if theme is _current and app.styleSheet():
-        return
-    if not app.styleSheet():
-        app.setStyle("Fusion")
-        app.setFont(font())
-    _current = theme
-    app.setPalette(_palette(theme))
-    style = Template(RESOURCES.joinpath("style.qss").read_text("utf-8"))
-    icons = str(RESOURCES / "icons").replace("\\", "/")
-    app.setStyleSheet(style.substitute(asdict(theme), icons=icons))
+    template = Template(RESOURCES.joinpath("style.qss").read_text("utf-8"))
+    style = template.substitute(asdict(_current), icons=str(RESOURCES / "icons").replace("\\", "/"))
+    if style != app.styleSheet():
+        app.setStyleSheet(style)
 
 
 @cache

@@ -23,7 +23,7 @@ from gdstudio.gui.worker import Worker
 
 class Window(QMainWindow):
     def __init__(self, project: Project | None = None) -> None:
-        theme.apply(preferences.theme_choice())
+        theme.choose(preferences.theme_choice())
         super().__init__()
         self.studio = Studio(self, project or Project())
         self.files = FileActions(self, self.studio)
@@ -35,6 +35,7 @@ class Window(QMainWindow):
         self.verdict = VerdictBar(self.studio)
         self.menus = Menus(self)
         self._lay_out()
+        theme.dress()  # last: under a style sheet, building each widget is several times slower
 
         self.controls.data.edit_points.toggled.connect(self.board.data.set_editing)
         self.studio.changed.connect(self.transport.refresh)
@@ -113,5 +114,6 @@ class Window(QMainWindow):
         self.setWindowModified(document.modified)
 
     def _dress(self, *_: object, choice: str | None = None) -> None:
-        theme.apply(choice or preferences.theme_choice())
+        theme.choose(choice or preferences.theme_choice())
+        theme.dress()
         self.studio.changed.emit()

@@ -1,11 +1,14 @@
 """All threading. Jobs run off the GUI thread, and a newer job silences an older one."""
 
+import atexit
 import threading
 import time
+import weakref
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QThread, Signal, Slot
+from shiboken6 import isValid
 
 Report = Callable[[Any], None]
 Job = Callable[[Report], Any]
@@ -36,6 +39,7 @@ class Worker(QObject):
         # Holds only the latest news, so a busy GUI never faces a queue of signals.
         self._news: tuple[str, object] | None = None
         self._thread = _Thread(self, self._serve)
+        _workers.add(self)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def start(self, job: Job) -> None:
@@ -48,9 +52,10 @@ class Worker(QObject):
 
     def close(self) -> None:
         """Stop for good. Qt aborts the process if a thread outlives its owner."""
-        self._closing = True
-        self.cancel()
-        self._thread.wait()
+        if not self._closing:
+            self._closing = True
+            self.cancel()
+            self._thread.wait()
 
     def _replace(self, job: Job | None) -> None:
         with self._lock:
@@ -100,6 +105,16 @@ class Worker(QObject):
             signal, value = news
             self.busy = signal == "progressed"
             getattr(self, signal).emit(value)
+
+
+_workers: weakref.WeakSet[Worker] = weakref.WeakSet()
+
+
+@atexit.register
+def _close_all() -> None:
+    """For when Python exits with a window still open."""
+    for worker in list(filter(isValid, _workers)):
+        worker.close()
 
 
 class _Thread(QThread):

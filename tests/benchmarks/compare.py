@@ -6,12 +6,14 @@
 """
 
 import argparse
+import compileall
 import importlib
 import os
 import platform
 import sys
 import tempfile
 from importlib.metadata import version
+from pathlib import Path
 
 PARTS = ("engine", "files", "window", "launch")
 
@@ -26,6 +28,7 @@ def main():
         screen = ["xvfb-run", "-a", "-s", "-screen 0 1920x1080x24"]
         os.execvp(screen[0], [*screen, sys.executable, *sys.argv])
 
+    compileall.compile_dir(Path(__file__).parents[2] / "gdstudio", quiet=1)  # as installing does
     libraries = ("numpy", "PySide6_Essentials", "matplotlib", "pandas", "scikit-learn")
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()},")
     print(", ".join(f"{name} {version(name)}" for name in libraries))

@@ -245,7 +245,7 @@ def test_theme_and_size_are_remembered(open_window):
     assert tuple(pixels(app.board.loss.grab())[2, 2]) == card
     app.window.setGeometry(0, 30, 950, 610)
     app.discard_and_close()
-    theme.apply("light")
+    theme.choose("light")
     again = type(app.window)()
     again.close()
     again.deleteLater()

@@ -37,7 +37,7 @@ class DataTable(QDialog):
         layout = column(self.view, self.status, row(*actions, STRETCH, button("Close", self.close)))
         layout.setContentsMargins(12, 12, 12, 12)
         self.setLayout(layout)
-        self.resize(440, 520)
+        self.resize(480, 520)
         QShortcut(QKeySequence.StandardKey.Undo, self, studio.undo)
         QShortcut(QKeySequence.StandardKey.Redo, self, studio.redo)
         studio.refused.connect(self.status.setText)

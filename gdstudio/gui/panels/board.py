@@ -1,6 +1,7 @@
 """The three plots, and whatever has been unfolded beside them."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QWidget
@@ -9,16 +10,18 @@ from gdstudio.document.arithmetic import symbol
 from gdstudio.document.scene import Scene
 from gdstudio.gui import theme
 from gdstudio.gui.panels.plot_panel import PlotPanel
-from gdstudio.gui.panels.side_panel import SidePanel, wanted_tabs
 from gdstudio.gui.plots.contour_plot import ContourPlot
 from gdstudio.gui.plots.data_plot import DataPlot
 from gdstudio.gui.plots.history_plot import uses_log_work
 from gdstudio.gui.plots.loss_plot import LossPlot
-from gdstudio.gui.plots.prediction_plot import PredictionPlot
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import chip, choice_box, column, explain, label, row
 from gdstudio.gui.widgets.containers import card
 from gdstudio.gui.widgets.key import Key, KeyEntry
+
+if TYPE_CHECKING:
+    from gdstudio.gui.panels.side_panel import SidePanel
+    from gdstudio.gui.plots.prediction_plot import PredictionPlot
 
 GAP = 8
 _ARITHMETIC_WIDTH, _NARROWEST_LOSS = 900, 330
@@ -71,6 +74,8 @@ class Board(QWidget):
             return
         many = scene.problem.parameters > 2
         if many and not self.predictions:
+            from gdstudio.gui.plots.prediction_plot import PredictionPlot
+
             self.predictions = PredictionPlot(self._studio)
             title = label("Predicted against actual", bold=True)
             self._fits.addWidget(PlotPanel(self.predictions, title))
@@ -87,18 +92,33 @@ class Board(QWidget):
             ]
         )
         self._key_card.setVisible(len(scene.runs) > 1)
-        if wanted_tabs(self._studio) and not self.side:
+        topics = self._side_topics(scene)
+        if topics and not self.side:
+            from gdstudio.gui.panels.side_panel import SidePanel
+
             self.side = SidePanel(self._studio)
             self.side.tabs.currentChanged.connect(self._share_room)
             self._side_card = _tile(self.side)
             self._lower.addWidget(self._side_card)
         if self.side and self._side_card:
-            self.side.refresh()
-            self._side_card.setVisible(bool(wanted_tabs(self._studio)))
+            self.side.show_topics(topics)
+            self._side_card.setVisible(bool(topics))
         self._share_room()
 
+    def _side_topics(self, scene: Scene) -> dict[str, object]:
+        """The side panel's tabs that apply, each with what it is about."""
+        view, many = self._studio.view, scene.problem.parameters > 2
+        topics = {
+            "Values": many,
+            "Parameters": many,
+            "Runs": len(scene.runs) > 1,
+            "Sweep": view.sweep,
+            "This step": view.inside,
+        }
+        return {title: topic for title, topic in topics.items() if topic}
+
     def _share_room(self, *_: int) -> None:
-        with_side = self.side is not None and bool(wanted_tabs(self._studio))
+        with_side = self._side_card is not None and not self._side_card.isHidden()
         self._rows.setStretch(1, 55 if with_side else 62)
         self._rows.setStretch(2, 45 if with_side else 38)
         side = self.width() // 2

@@ -1,6 +1,6 @@
 """Where the data come from, how they are generated, and whether they are scaled."""
 
-import secrets
+import random
 
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
@@ -66,7 +66,7 @@ class DataSection(QWidget):
 
     def _reroll(self) -> None:
         old = self._studio.project.settings.seed
-        self._studio.change_settings({"seed": (old + 1 + secrets.randbelow(9999)) % 10_000})
+        self._studio.change_settings({"seed": (old + 1 + random.randrange(9999)) % 10_000})
 
     def _scale(self, on: bool) -> None:
         self._studio.change_settings({"scale": "standardize" if on else "none"})

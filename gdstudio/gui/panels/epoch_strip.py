@@ -70,7 +70,7 @@ class EpochStrip(QWidget):
             painter.drawText(int(edges[-1]) + 2, _TOP + _HEIGHT - 4, "…")
             last = QRectF(edges[-1] + _ELLIPSIS, _TOP, max(per_row * batches.last_size, 2), _HEIGHT)
             painter.fillRect(last, tint(colours.muted, 0.45))
-        gap, ground = 3 if len(sizes) < 30 else 1, QColor(colours.card)
+        gap, ground = 5 if len(sizes) < 30 else 1, QColor(colours.card)
         for edge in edges[1:-1].tolist():
             painter.fillRect(round(edge - gap / 2), _TOP, gap, _HEIGHT, ground)
         place, colour = batches.place_in_epoch(step.number) - first, colours.run_colour(self._look)
@@ -83,6 +83,6 @@ class EpochStrip(QWidget):
 
 def _shades(rows: Indices, total: int, colour: str) -> QImage:
     order = rows.ravel()[:: 1 + rows.size // 2000]
-    shades = (40 + 170 * (order[order < total] / total)).astype(np.uint32)
+    shades = (80 + 150 * (order[order < total] / total)).astype(np.uint32)
     pixels = shades << 24 | QColor(colour).rgb() & 0xFFFFFF
     return QImage(pixels.data, len(pixels), 1, QImage.Format.Format_ARGB32).copy()

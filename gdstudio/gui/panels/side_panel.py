@@ -19,20 +19,9 @@ from gdstudio.gui.widgets.basics import button, column, icon_button, row
 _TITLES = ("Values", "Parameters", "Runs", "Sweep", "This step")
 
 
-def wanted_tabs(studio: Studio) -> dict[str, object]:
-    """For each tab that applies, what it is about. A change in that brings the tab forward."""
-    scene, view = studio.scene, studio.view
-    if not scene:
-        return {}
-    many = scene.problem.parameters > 2
-    topics = many, many, len(scene.runs) > 1, view.sweep, view.inside
-    return {title: topic for title, topic in zip(_TITLES, topics, strict=True) if topic}
-
-
 class SidePanel(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
-        self._studio = studio
         self._topics: dict[str, object] = {}
         self.parameters, self.sweep = ParameterPlot(studio), SweepPlot(studio)
         self.table, self.inside = RunsTable(studio), InsidePanel(studio)
@@ -79,8 +68,9 @@ class SidePanel(QWidget):
         """The arithmetic reads best with its table and equations side by side."""
         return self._pages.currentWidget() is self.inside
 
-    def refresh(self) -> None:
-        earlier, self._topics = self._topics, wanted_tabs(self._studio)
+    def show_topics(self, topics: dict[str, object]) -> None:
+        """A tab whose topic is new comes forward."""
+        earlier, self._topics = self._topics, topics
         if self._topics == earlier:
             return
         for index, title in enumerate(_TITLES):

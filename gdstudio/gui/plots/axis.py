@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QFontMetrics
 
 from gdstudio.document.arithmetic import number
 from gdstudio.gui import theme
+
+RIGHT_MARGIN = 22
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,11 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         self._labels = self.labels(low, high, size)
+        if self.orientation == "bottom":  # leave out a label that would run off the right edge
+            measure = QFontMetrics(theme.font(13)).horizontalAdvance
+            for place, text in self._labels.items():
+                if measure(text) / 2 > RIGHT_MARGIN + size * (high - place) / (high - low):
+                    self._labels[place] = ""
         return [(1.0, list(self._labels))]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
@@ -94,8 +102,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 def _texts(values: list[float]) -> list[str]:
     largest = max(map(abs, values), default=0)
     if largest < 1e9 and all(value == round(value) for value in values):
-        return [f"{value:{',' if largest >= 1e4 else ''}.0f}".replace("-", "−") for value in values]
+        return [_whole(value, grouped=largest >= 1e4).replace("-", "−") for value in values]
     return [number(value, 12) if abs(value) < 1e9 else _short(value) for value in values]
+
+
+def _whole(value: float, *, grouped: bool) -> str:
+    if abs(value) >= 1e6 and value % 1e5 == 0:
+        return f"{value / 1e6:g}M"
+    return f"{value:,.0f}" if grouped else f"{value:.0f}"
 
 
 def _short(value: float) -> str:

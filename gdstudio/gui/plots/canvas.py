@@ -1,6 +1,7 @@
 """The mapping between a plot's values and its pixels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,13 +33,19 @@ class Canvas:
 
     def pixels(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """(points, 2) in pixels. Far-off points are only ever far off, never infinite."""
-        across, down = self.zoom
         result = np.empty((2, max(np.size(x), np.size(y))))
         result[0], result[1] = x, y
-        np.clip(result, -1e150, 1e150, out=result)
-        result[0] = (result[0] - self.ranges[0]) * across + self.box[0]
-        result[1] = (result[1] - self.ranges[3]) * down + self.box[1]
+        corner, zoom, offset = self._transform
+        # In place: for a million points, copies would cost more than the arithmetic.
+        np.minimum(np.maximum(result, -1e150, out=result), 1e150, out=result)
+        result -= corner
+        result *= zoom
+        result += offset
         return result.T
+
+    @cached_property
+    def _transform(self) -> tuple[Floats, ...]:
+        return tuple(np.array([self.ranges[::3], self.zoom, self.box[:2]])[:, :, None])
 
     def values(self, pixel: QPointF) -> tuple[float, float]:
         across, down = self.zoom

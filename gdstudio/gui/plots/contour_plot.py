@@ -34,6 +34,7 @@ class ContourPlot(Plot):
         self._frame = SteadyFrame()
         self._equal = True
         self._trails: dict[Hashable, Trail] = {}
+        self._landmarks: list[Mark] = []
         self._hover: QPointF | None = None
 
     @property
@@ -58,6 +59,17 @@ class ContourPlot(Plot):
     def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
         return filled_levels(self._bowl(scene), canvas)
 
+    def prepare(self, scene: Scene, canvas: Canvas) -> None:
+        colours = theme.current()
+        self._landmarks = [
+            Dots(
+                self._pixels(scene, canvas, scene.run, 0, 1), colours.card, 18, outline=colours.text
+            ),
+            Dots(
+                canvas.pixels(*_minimum(scene)[self._pair]), colours.text, 16, "star", colours.card
+            ),
+        ]
+
     def layers(self, scene: Scene, canvas: Canvas) -> list[Layer]:
         earlier, self._trails, player = self._trails, {}, self.studio.player
         for each in self._drawn(scene):
@@ -77,15 +89,10 @@ class ContourPlot(Plot):
             step, colour = player.step_of(each.run), colours.run_colour(each.look)
             tail = self._pixels(scene, canvas, each.run, max(0, step - _TAIL_STEPS), step + 1)
             if not each.run.plan.batches.whole:
-                marks.append(Lines(joined(tail), colour, 2.2))
+                halo = Lines(joined(tail), colours.card, 4, 0.7)  # lifts it off the cloud
+                marks += [halo, Lines(halo.segments, colour, 2.2)]
             heads.append(Dots(tail[-1:], colour, 12, theme.run_shape(each.look), colours.card))
-        start = self._pixels(scene, canvas, scene.run, 0, 1)
-        best = canvas.pixels(*_minimum(scene)[self._pair])
-        marks += [
-            Dots(start, colours.card, 18, outline=colours.text),
-            Dots(best, colours.text, 16, "star", colours.card),
-            *heads,
-        ]
+        marks += [*self._landmarks, *heads]
         if self._hover and not self.dragging:
             bowl = self._bowl(scene)
             cost = bowl.lowest + float(bowl.heights(np.array(canvas.values(self._hover))))

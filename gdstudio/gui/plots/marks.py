@@ -1,7 +1,7 @@
 """The simple shapes that plots are made of, placed in pixels. Each knows the area it covers."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -40,7 +40,7 @@ def tint(colour: str, opacity: float) -> QColor:
 
 def joined(points: Floats) -> Floats:
     """The segments from each point to the next."""
-    return np.hstack([points[:-1], points[1:]])
+    return np.concatenate([points[:-1], points[1:]], axis=1)
 
 
 @dataclass(eq=False)
@@ -52,12 +52,11 @@ class Lines:
     dashed: bool = False
 
     def __post_init__(self) -> None:
-        if len(self.segments) and np.abs(self.segments).max() > _REACH:
+        rect = _around(self.segments.reshape(-1, 2), self.width)
+        if rect is None:
             self.segments = _within_reach(self.segments)
-
-    @cached_property
-    def rect(self) -> QRect:
-        return _around(self.segments.reshape(-1, 2), self.width)
+            rect = _around(self.segments.reshape(-1, 2), self.width)
+        self.rect = rect or QRect()
 
     def draw(self, painter: QPainter) -> None:
         if not len(self.segments):
@@ -67,8 +66,11 @@ class Lines:
         if self.dashed:
             pen.setDashPattern([3, 3.5])
         painter.setPen(pen)
-        lines = _primitives(QLineF, self.segments)
-        painter.drawLines(*lines.drawargs())
+        if len(self.segments) == 1:
+            painter.drawLine(QLineF(*self.segments[0].tolist()))
+        else:
+            lines = _primitives(QLineF, self.segments)
+            painter.drawLines(*lines.drawargs())
 
 
 @dataclass(eq=False)
@@ -81,23 +83,25 @@ class Dots:
     opacity: float = 1.0
 
     def __post_init__(self) -> None:
-        if len(self.points) and np.abs(self.points).max() > _REACH:
+        rect = _around(self.points, self.size)
+        if rect is None:
             self.points = self.points[np.abs(self.points).max(axis=1) <= _REACH]
-
-    @cached_property
-    def rect(self) -> QRect:
-        return _around(self.points, self.size)
+            rect = _around(self.points, self.size)
+        self.rect = rect or QRect()
 
     def draw(self, painter: QPainter) -> None:
-        if len(self.points) == 1:
-            painter.save()
-            painter.translate(*self.points[0].tolist())
-            painter.setOpacity(self.opacity)
-            _draw_shape(painter, self.shape, self.size, self.colour, self.outline)
-            painter.restore()
+        ratio = painter.device().devicePixelRatioF()
+        look = self.shape, self.size, self.colour, self.outline, ratio
+        if len(self.points) == 1 and self.opacity == 1:
+            # A lone dot is watched as it moves, so it is placed to a quarter of a pixel.
+            (x, across), (y, down) = (
+                divmod(round(4 * ratio * v), 4) for v in self.points[0].tolist()
+            )
+            stamp = _stamp(*look, across / 4, down / 4)
+            half = stamp.width() // 2
+            painter.drawPixmap(QPointF((x - half) / ratio, (y - half) / ratio), stamp)
         elif len(self.points):
-            ratio = painter.device().devicePixelRatioF()
-            stamp = _stamp(self.shape, self.size, self.colour, self.outline, ratio)
+            stamp = _stamp(*look)
             table = np.empty((len(self.points), 10))
             table[:, :2] = self.points
             table[:, 2:] = (
@@ -122,10 +126,7 @@ class Boxes:
 
     def __post_init__(self) -> None:
         self.corners = np.clip(self.corners, -_REACH, _REACH)
-
-    @cached_property
-    def rect(self) -> QRect:
-        return _around(self.corners.reshape(-1, 2), 1)
+        self.rect = _around(self.corners.reshape(-1, 2), 1) or QRect()
 
     def draw(self, painter: QPainter) -> None:
         colour = tint(self.colour, self.opacity)
@@ -203,15 +204,24 @@ def _draw_shape(painter: QPainter, shape: str, size: float, fill: str, outline: 
         painter.drawPolygon([QPointF(x * size / 2, y * size / 2) for x, y in _CORNERS[shape]])
 
 
-@lru_cache(maxsize=64)
-def _stamp(shape: str, size: float, fill: str, outline: str | None, ratio: float) -> QPixmap:
+@lru_cache(maxsize=1024)
+def _stamp(
+    shape: str,
+    size: float,
+    fill: str,
+    outline: str | None,
+    ratio: float,
+    x: float = 0,
+    y: float = 0,
+) -> QPixmap:
+    """A dot drawn once, `x` and `y` device pixels off its stamp's centre."""
     side = 2 * int((0.7 * size + 2) * ratio)
     stamp = QPixmap(side, side)
+    stamp.setDevicePixelRatio(ratio)
     stamp.fill(Qt.GlobalColor.transparent)
     with QPainter(stamp) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(side / 2, side / 2)
-        painter.scale(ratio, ratio)
+        painter.translate((side / 2 + x) / ratio, (side / 2 + y) / ratio)
         _draw_shape(painter, shape, size, fill, outline)
     return stamp
 
@@ -224,13 +234,25 @@ def _primitives(kind: type, table: Floats) -> PrimitiveArray:
     return array
 
 
-def _around(points: Floats, margin: float) -> QRect:
+def _bounds(points: Floats) -> tuple[float, float, float, float]:
+    """Left, right, top and bottom. For the few points of most marks, Python beats numpy."""
+    if len(points) > 60:
+        points = np.array([points.min(axis=0), points.max(axis=0)])
+    xs, ys = points.T.tolist()
+    return min(xs), max(xs), min(ys), max(ys)
+
+
+def _around(points: Floats, margin: float) -> QRect | None:
+    """The area that the points cover, or None if some are out of Qt's reach."""
     if not len(points):
         return QRect()
-    (left, top), (right, bottom) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
-    margin += 2
-    box = QRectF(left - margin, top - margin, right - left + 2 * margin, bottom - top + 2 * margin)
-    return box.toAlignedRect()
+    left, right, top, bottom = _bounds(points)
+    if not max(-left, right, -top, bottom) <= _REACH + 1:
+        return None
+    pad = int(margin) + 3
+    return QRect(
+        int(left) - pad, int(top) - pad, int(right - left) + 2 * pad, int(bottom - top) + 2 * pad
+    )
 
 
 def _within_reach(segments: Floats) -> Floats:

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsView
 
 from gdstudio.document.scene import Scene
 from gdstudio.gui import theme
-from gdstudio.gui.plots.axis import Axis, Scale
+from gdstudio.gui.plots.axis import RIGHT_MARGIN, Axis, Scale
 from gdstudio.gui.plots.canvas import Canvas, Ranges
 from gdstudio.gui.plots.marks import Mark
 from gdstudio.gui.studio import Studio
@@ -83,7 +83,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setMinimumSize(200, 110)
         item = self.getPlotItem()
         item.hideButtons()
-        item.layout.setContentsMargins(0, 8, 18, 0)
+        item.layout.setContentsMargins(0, 8, RIGHT_MARGIN, 0)
         self._sides["bottom"].setHeight(44)
         for side in self._sides.values():
             side.setGrid(255 if grid else False)
@@ -107,6 +107,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
         return []
+
+    def prepare(self, scene: Scene, canvas: Canvas) -> None:
+        """Work out whatever the frames that follow have in common."""
 
     def layers(self, scene: Scene, canvas: Canvas) -> list[Layer]:
         return []
@@ -169,8 +172,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for layer in self._layers:
                 layer.draw(painter)
+            touched = event.region()
             for mark in self._marks:
-                mark.draw(painter)
+                if touched.intersects(mark.rect):
+                    mark.draw(painter)
 
     def _advance(self, scene: Scene, canvas: Canvas) -> list[QRect]:
         self._layers = self.layers(scene, canvas)
@@ -181,7 +186,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if any(layer.behind for layer in self._layers):
             self._catching_up.start()
         earlier, self._marks = self._marks, self.moving_marks(scene, canvas)
-        return [layer.update() for layer in self._layers] + [m.rect for m in earlier + self._marks]
+        changed = set(earlier) ^ set(self._marks)
+        return [layer.update() for layer in self._layers] + [mark.rect for mark in changed]
 
     def _prepare(self, scene: Scene) -> None:
         axes = self._axes if self._drag and self._axes else self.axes(scene)
@@ -190,6 +196,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if key != self._backdrop_key:
             self._backdrop = self._draw_backdrop(axes, canvas, self.still_marks(scene, canvas))
         self._axes, self.canvas, self._backdrop_key, self._stale = axes, canvas, key, False
+        self.prepare(scene, canvas)
         self._advance(scene, canvas)
         self.setAccessibleDescription(self.summary(scene))
         self.presented.emit()

@@ -37,7 +37,7 @@ def gradient_arrows(step: Step, pair: tuple[int, int], canvas: Canvas, colour: s
     colours, tail = theme.current(), canvas.pixels(*step.before[list(pair)])[0]
     with np.errstate(all="ignore"):  # far into a divergence, or exactly at a perfect fit
         typical = np.hypot(*downhill(step.single_row_gradients).T).mean()
-        gain = 0.28 * min(canvas.box[2:]) / typical
+        gain = 0.22 * min(canvas.box[2:]) / typical
     if not 0 < gain < np.inf or np.abs(tail).max() > 1e5:
         return []
     others = downhill(step.other_gradients) * gain
