@@ -1,0 +1,142 @@
+"""The true minima of the convex costs that have no closed form.
+
+`x` is (parameters, rows). Each cost is a mean over the rows plus sum(penalty · θ²)/2. Where many
+θ are equally good, one of them is given; an answer that cannot be verified is None. `check_in` is
+called every iteration, and may raise to cancel.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.losses import Huber, Log
+from gdstudio.core.newton import FLAT, CheckIn, Cost, newton
+
+ROUNDING = 8 * np.finfo(float).eps
+
+
+def _carry_on() -> None:
+    pass
+
+
+def best_logistic(
+    x: Floats, y: Floats, penalty: Floats, check_in: CheckIn = _carry_on
+) -> Floats | None:
+    """The least mean log loss, or None if a boundary separates the classes, even with ties."""
+    # Mirroring the rows of class 1 makes every target 0, where tiny slopes do not round to nothing.
+    mirrored = x * (1 - 2 * y)
+    basis, white_x, white_penalty = _whiten(mirrored, penalty)
+    if not basis.size:
+        return np.zeros(len(x))
+    cost = Cost(Log(), white_x, np.zeros(len(y)), white_penalty)
+    for here in newton(cost, np.zeros(len(white_x)), check_in):
+        unpenalized = np.where(penalty == 0, basis @ here.theta, 0)
+        if np.all(unpenalized @ mirrored < -1e-12 * np.abs(unpenalized).max()):
+            return None  # every row is on its own side, so a multiple of θ always does better
+        if here.curvatures[0] <= 10 * FLAT * here.curvatures[-1]:
+            return None  # the cost has levelled out along a boundary that has only ties on it
+        # With separable classes, Newton's step always moves some row's log-odds by 1 or more.
+        if np.all(np.abs(here.step @ white_x) <= 1e-7 * (1 + np.abs(here.predictions))):
+            return basis @ (here.theta + here.step)
+    return None
+
+
+def best_huber(
+    x: Floats, y: Floats, delta: float, penalty: Floats, check_in: CheckIn = _carry_on
+) -> Floats | None:
+    """The least mean Huber loss."""
+    basis, x, penalty = _whiten(x, penalty)
+    if not basis.size:
+        return np.zeros(len(basis))
+    theta = x @ y / len(y)
+    for wider in _narrowing_deltas(theta @ x - y):
+        if wider <= delta:
+            break
+        theta, _ = _settle(Huber(wider), x, y, penalty, theta, check_in)
+    theta, settled = _settle(Huber(delta), x, y, penalty, theta, check_in)
+    return basis @ theta if settled else None
+
+
+def best_absolute(
+    x: Floats, y: Floats, penalty: Floats, check_in: CheckIn = _carry_on
+) -> Floats | None:
+    """The least mean absolute error.
+
+    Huber's loss over δ tends to |e| as δ shrinks, and its minimum shows which rows to fit exactly.
+    """
+    basis, x, penalty = _whiten(x, penalty)
+    if not basis.size:
+        return np.zeros(len(basis))
+    theta = x @ y / len(y)
+    for delta in _narrowing_deltas(theta @ x - y):
+        theta, _ = _settle(Huber(delta), x, y, delta * penalty, theta, check_in)
+        corner = _verified_corner(x, y, penalty, theta, delta)
+        if corner is not None:
+            return basis @ corner
+    return None
+
+
+def _whiten(x: Floats, penalty: Floats) -> tuple[Floats, Floats, Floats]:
+    """A basis for θ that makes least squares a round bowl, with x and the penalty in that basis.
+
+    Directions that change nothing are left out, and correlated features no longer cost accuracy.
+    """
+    stacked = np.vstack([np.linalg.qr(x.T, "r") / np.sqrt(x.shape[1]), np.diag(np.sqrt(penalty))])
+    sizes = np.linalg.norm(stacked, axis=0)
+    sizes[sizes == 0] = 1
+    _, stretches, axes = np.linalg.svd(stacked / sizes, full_matrices=False)
+    kept = stretches > 1e-12 * stretches[0]
+    basis = (axes[kept] / sizes).T / stretches[kept]
+    return basis, basis.T @ x, (basis.T * penalty) @ basis
+
+
+def _narrowing_deltas(errors: Floats) -> Iterator[float]:
+    """Newton's method is quick only while enough rows lie within δ, so δ narrows in stages."""
+    typical = float(np.abs(errors).mean()) or 1.0
+    return (typical / 10**stage for stage in range(24))
+
+
+def _settle(
+    loss: Huber, x: Floats, y: Floats, penalty: Floats, theta: Floats, check_in: CheckIn
+) -> tuple[Floats, bool]:
+    """Descend until the gradient is only rounding error. Gives θ, and whether it got that far."""
+    for here in newton(Cost(loss, x, y, penalty), theta, check_in):
+        theta = here.theta
+        largest_slope = np.abs(loss.slope(here.predictions, y)).max()
+        noise = ROUNDING * (largest_slope + here.curvatures[-1] * np.abs(theta).sum())
+        if np.abs(here.gradient).max() <= noise:
+            return theta, True
+    return theta, False
+
+
+def _verified_corner(
+    x: Floats, y: Floats, penalty: Floats, smoothed: Floats, delta: float
+) -> Floats | None:
+    """The θ that fits exactly the rows within δ of a Huber fit, if it minimizes the mean |e|."""
+    predictions = smoothed @ x
+    errors = predictions - y
+    rounding = 10 * ROUNDING * (np.abs(y) + (np.abs(smoothed).max() + delta) * np.abs(x).sum(0))
+    exact = np.abs(errors) <= delta + rounding
+    slopes = Huber(delta).slope(predictions, y) / delta
+    inverse = np.linalg.pinv(x[:, exact], rcond=1e-11)
+
+    def imbalance(theta: Floats) -> Floats:
+        """The gradient, summed over the rows."""
+        return np.asarray((x * slopes).sum(axis=1) + len(y) * penalty @ theta)
+
+    theta = smoothed - errors[exact] @ inverse
+    # Along any direction that those rows leave free, the penalty settles θ.
+    pinned, axes = np.linalg.eigh(x[:, exact] @ inverse)
+    free = axes[:, pinned < 0.5]
+    stiffness, directions = np.linalg.eigh(free.T @ penalty @ free)
+    stiff = stiffness > FLAT * np.trace(penalty)
+    held = free @ directions[:, stiff]
+    theta -= held @ (imbalance(theta) @ held / len(y) / stiffness[stiff])
+
+    # At e = 0, any slope from −1 to 1 is a slope of |e|. θ is the minimum if some choice balances.
+    slopes[exact] = np.clip(slopes[exact] - inverse @ imbalance(theta), -1, 1)
+    errors = theta @ x - y
+    slopes_are_true = np.all(np.abs(errors) - slopes * errors <= rounding)
+    balanced = np.abs(imbalance(theta)).max() <= 1e-9 + ROUNDING * len(y)
+    return theta if slopes_are_true and balanced else None

@@ -1,0 +1,74 @@
+"""Damped Newton's method, for a convex loss of a linear model with a quadratic penalty."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.losses import Loss
+
+CheckIn = Callable[[], None]
+
+MAX_ITERATIONS = 200
+FLAT = 1e-13  # a curvature this much smaller than the largest is lost in rounding
+
+
+@dataclass(frozen=True)
+class Cost:
+    """mean(loss(θ·x, y)) + θ·penalty·θ / 2, where the penalty is a matrix."""
+
+    loss: Loss
+    x: Floats
+    y: Floats
+    penalty: Floats
+
+
+@dataclass(frozen=True)
+class Iterate:
+    theta: Floats
+    predictions: Floats
+    gradient: Floats
+    curvatures: Floats  # the Hessian's eigenvalues, smallest first
+    step: Floats  # undamped
+
+
+def newton(cost: Cost, theta: Floats, check_in: CheckIn) -> Iterator[Iterate]:
+    """Each iterate in turn. When one is good enough depends on the loss, so the caller decides."""
+    x, y, rows = cost.x, cost.y, len(cost.y)
+    for _ in range(MAX_ITERATIONS):
+        check_in()
+        predictions = theta @ x
+        # Unlike a matrix product, mean adds in pairs, which keeps a million rows accurate.
+        gradient = (x * cost.loss.slope(predictions, y)).mean(axis=1) + cost.penalty @ theta
+        hessian = (x * cost.loss.curvature(predictions, y)) @ x.T / rows + cost.penalty
+        curvatures, axes = np.linalg.eigh(hessian)
+        # A flat direction gets a long step, which the damping then cuts to size.
+        floor = FLAT * curvatures[-1] if curvatures[-1] > 1e-100 else 1.0
+        step = -axes @ (gradient @ axes / np.maximum(curvatures, floor))
+        here = Iterate(theta, predictions, gradient, curvatures, step)
+        yield here
+        theta = theta + _damping(cost, here, check_in) * step
+
+
+def _damping(cost: Cost, here: Iterate, check_in: CheckIn) -> float:
+    """The multiple of the step at which the cost has nearly stopped falling.
+
+    It goes by slopes, because near a minimum the differences between costs are lost in rounding.
+    """
+    change = here.step @ cost.x
+    pull = cost.penalty @ here.step
+    level_enough = 0.05 * abs(here.gradient @ here.step)
+    too_short, too_long, length = 0.0, np.inf, 1.0
+    for _ in range(MAX_ITERATIONS):
+        check_in()
+        slopes = cost.loss.slope(here.predictions + length * change, cost.y)
+        slope = np.mean(slopes * change) + pull @ (here.theta + length * here.step)
+        if abs(slope) <= level_enough or too_short > too_long * (1 - 1e-14):
+            break
+        if slope < 0:
+            too_short = length
+        else:
+            too_long = length
+        length = min(2 * length, (too_short + too_long) / 2)
+    return length

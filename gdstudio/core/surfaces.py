@@ -1,0 +1,209 @@
+"""Costs without data: functions of x and y that each show one thing about descent."""
+
+import itertools
+import math
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.formula import Formula, parse_formula
+
+Point = tuple[float, float]
+
+AXES = ("x", "y")
+MAX_CONDITION = 1000
+TYPED_STEPS = 500
+
+
+@dataclass(frozen=True)
+class Surface:
+    title: str
+    description: str
+    formula: Formula
+    alpha: float
+    start: Point
+    steps: int
+    frame: tuple[float, float, float, float]  # left, right, bottom, top
+    minima: tuple[Point, ...] = ()  # the global ones, where known
+    convex_quadratic: bool = False
+
+
+def _bowl(condition: float) -> Surface:
+    if not 1 <= condition <= MAX_CONDITION:
+        raise ValueError(f"condition must be from 1 to {MAX_CONDITION}, not {condition:g}")
+    return Surface(
+        "Bowl",
+        "The narrower the bowl, the longer descent takes to creep along its floor.",
+        parse_formula(f"(x^2/{condition:.17g} + y^2)/2"),
+        alpha=1.8,  # near the limit of 2, so that the path zigzags
+        start=(-4.0, 2.0),
+        steps=max(60, math.ceil(7 * condition)),
+        frame=(-5.0, 5.0, -4.0, 4.0),
+        minima=((0.0, 0.0),),
+        convex_quadratic=True,
+    )
+
+
+_FIXED = {
+    "saddle": Surface(
+        "Saddle",
+        "Descent nearly stops at the flat centre, which is no minimum, and then slides off.",
+        parse_formula("x^2 - y^2"),
+        alpha=0.05,
+        start=(-1.8, 0.001),
+        steps=78,  # more would leave the frame
+        frame=(-2.0, 2.0, -2.0, 2.0),
+    ),
+    "plateau": Surface(
+        "Plateau",
+        "Far from the dip there is almost no slope, so descent crawls before it drops in.",
+        parse_formula("1 - exp(-(x^2 + y^2)/2)"),
+        alpha=0.5,
+        start=(-3.0, 2.5),
+        steps=400,
+        frame=(-4.0, 4.0, -4.0, 4.0),
+        minima=((0.0, 0.0),),
+    ),
+    "double-well": Surface(
+        "Double well",
+        "A start left of the ridge at x = 0.25 finds the deeper well, and one right of it is "
+        "trapped in a local minimum.",
+        parse_formula("x^4 - x^3/3 - 2x^2 + x + y^2 + 5/3"),
+        alpha=0.02,
+        start=(0.2, 1.5),
+        steps=400,
+        frame=(-2.0, 2.0, -2.0, 2.0),
+        minima=((-1.0, 0.0),),
+    ),
+    "rosenbrock": Surface(
+        "Rosenbrock",
+        "Descent finds the curved valley at once, and then takes thousands of steps to follow it.",
+        parse_formula("(1 - x)^2 + 100(y - x^2)^2"),
+        alpha=0.001,
+        start=(-1.2, 1.0),
+        steps=25_000,
+        frame=(-2.0, 2.0, -1.0, 3.0),
+        minima=((1.0, 1.0),),
+    ),
+    "himmelblau": Surface(
+        "Himmelblau",
+        "There are four equally good minima, and the start decides which one descent finds.",
+        parse_formula("(x^2 + y - 11)^2 + (x + y^2 - 7)^2"),
+        alpha=0.005,
+        start=(0.0, 0.0),
+        steps=150,
+        frame=(-5.0, 5.0, -5.0, 5.0),
+        minima=(
+            (3.0, 2.0),
+            (-2.805118086952745, 3.131312518250573),
+            (-3.779310253377747, -3.2831859912861696),
+            (3.5844283403304917, -1.8481265269644036),
+        ),
+    ),
+    "beale": Surface(
+        "Beale",
+        "Steep walls force a small rate, which makes the nearly flat valley slow to cross.",
+        parse_formula("(1.5 - x + x*y)^2 + (2.25 - x + x*y^2)^2 + (2.625 - x + x*y^3)^2"),
+        alpha=0.01,
+        start=(1.0, 1.5),
+        steps=4000,
+        frame=(-4.5, 4.5, -4.5, 4.5),
+        minima=((3.0, 0.5),),
+    ),
+}
+SURFACE_TITLES = {name: each.title for name, each in {"bowl": _bowl(1), **_FIXED}.items()}
+
+
+@lru_cache(maxsize=64)
+def surface_named(text: str, condition: float) -> Surface:
+    """A built-in surface, or else a formula in x and y. Only the bowl uses `condition`."""
+    name = "-".join(text.lower().split())
+    if name in SURFACE_TITLES:
+        return _bowl(condition) if name == "bowl" else _FIXED[name]
+    try:
+        formula = parse_formula(text, AXES)
+    except ValueError:
+        if re.fullmatch(r"(?![xy]+\b)[^\W\d][\w'-]{2,40}|", name) is None:
+            raise
+        raise ValueError(
+            f"there is no surface {text.strip()!r}; "
+            f"use {', '.join(SURFACE_TITLES)}, or a formula in x and y"
+        ) from None
+    if not formula.names:
+        raise ValueError("a surface's formula must use x or y")
+    with np.errstate(all="ignore"):
+        return _typed(formula)
+
+
+def _typed(formula: Formula) -> Surface:
+    start = _usable_start(formula)
+    reach = 2 * max(map(abs, start))
+    return Surface(
+        formula.text,
+        "A typed formula, whose minima are not known in advance.",
+        formula,
+        alpha=_safe_rate(formula, np.array(start), longest_step=reach / 10),
+        start=start,
+        steps=TYPED_STEPS,
+        frame=(-reach, reach, -reach, reach),
+    )
+
+
+def _usable_start(formula: Formula) -> Point:
+    """A point with a finite value, slope and curvature: one that is not level, if possible."""
+    # Off the axes and diagonals, where a symmetric formula would give a special path.
+    candidates = [
+        (size * x_sign * x, size * y_sign * y)
+        for size in (1, 0.25, 4, 0.05, 20, 100, 0.001, 1000)
+        for x, y in ((1.5, 1.0), (1.0, 1.5))
+        for x_sign, y_sign in itertools.product((1, -1), repeat=2)
+    ]
+    level = None
+    for start in candidates:
+        point = np.array(start)
+        gradient = _gradient(formula, point)
+        if np.isfinite([_height(formula, point), *gradient, *_hessian(formula, point).flat]).all():
+            if np.abs(gradient).max() > 1e-12:
+                return start
+            level = level or start
+    if level is None:
+        raise ValueError("the formula has no finite value and slope at any start that was tried")
+    return level
+
+
+def _safe_rate(formula: Formula, start: Floats, longest_step: float) -> float:
+    """A round rate well inside the limit that the curvature at the start sets."""
+    curvature = np.linalg.norm(_hessian(formula, start), 2)
+    steepness = np.abs(_gradient(formula, start)).max()
+    ceiling = 1 / max(float(2 * curvature), float(steepness / longest_step), 1e-12)
+    ceiling = max(ceiling, 1e-300)
+    power = math.floor(math.log10(ceiling))
+    round_rates = [float(f"{digit}e{power - drop}") for drop in range(3) for digit in (5, 2, 1)]
+    rates = [rate for rate in round_rates if rate <= ceiling]
+    # The surface may curve more sharply further down, which only a trial can show.
+    return next((rate for rate in rates if _never_climbs(formula, start, rate)), rates[-1])
+
+
+def _never_climbs(formula: Formula, point: Floats, rate: float) -> bool:
+    height = _height(formula, point)
+    for _ in range(TYPED_STEPS):
+        point = point - rate * _gradient(formula, point)
+        previous, height = height, _height(formula, point)
+        if height > previous + 1e-9 * (1 + abs(previous)):
+            return False
+    return True
+
+
+def _height(formula: Formula, point: Floats) -> float:
+    return float(formula.value({"x": point[0], "y": point[1]}))
+
+
+def _gradient(formula: Formula, point: Floats) -> Floats:
+    return np.array([_height(formula.derivative(axis), point) for axis in AXES])
+
+
+def _hessian(formula: Formula, point: Floats) -> Floats:
+    return np.array([_gradient(formula.derivative(axis), point) for axis in AXES])
