@@ -1,0 +1,179 @@
+"""A cost as a surface that can be turned by hand, with the runs' paths on it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from gdstudio.core.arrays import Floats
+from gdstudio.gui import theme
+from gdstudio.gui.plots.camera import Camera
+from gdstudio.gui.plots.canvas import Ranges
+from gdstudio.gui.plots.marks import Dots
+from gdstudio.gui.plots.relief_axes import Axes, Titles
+from gdstudio.gui.plots.relief_paths import Path3D, Track, inside
+from gdstudio.gui.plots.relief_surface import Surface
+from gdstudio.gui.plots.terrain import Skyline, Terrain
+from gdstudio.gui.widgets.basics import painting
+
+__all__ = ["GRID", "HOME", "Path3D", "Relief"]
+
+GRID = 48
+HOME = (-17.0, 43.0)  # turn and tilt
+_TILTS = (12.0, 90.0)
+_DEGREES_PER_PIXEL = 0.4
+_FAINT = 0.3  # the opacity of whatever lies ahead of the cursor
+
+
+class Relief(QWidget):
+    """The ground and the paths have a sheet each, kept until it is out of date."""
+
+    GRID = GRID
+    rotated = Signal()
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setAccessibleName("Cost surface in 3-D")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self._angles = self._angles_at_press = HOME
+        self._grip: QPointF | None = None
+        self._terrain: Terrain | None = None
+        self._minimum: Floats | None = None
+        self._paths: list[Path3D] = []
+        self._tracks: list[Track] = []
+        # What the sheets were last drawn for.
+        self._view: object = None
+        self._looks: object = None
+        self._inked: list[int] = []
+
+    @property
+    def angles(self) -> tuple[float, float]:
+        """Turn and tilt in degrees. At (0, 90) the view is the contour map's."""
+        return self._angles
+
+    @angles.setter
+    def angles(self, angles: tuple[float, float]) -> None:
+        turn, tilt = angles
+        self._angles = (turn + 180.0) % 360 - 180, min(max(tilt, _TILTS[0]), _TILTS[1])
+        self.update()
+
+    def rotate(self, turn_degrees: float, tilt_degrees: float) -> None:
+        self.angles = self._angles[0] + turn_degrees, self._angles[1] + tilt_degrees
+        self.rotated.emit()
+
+    def show_surface(self, costs: Floats, ranges: Ranges, titles: Titles) -> None:
+        """`costs` is square, with its first row at the top. Values not finite leave holes."""
+        self._terrain, self._titles = Terrain(costs, ranges), titles
+        self._surface = Surface(self._terrain)
+        self._tracks, self._view = [], None
+        self.setAccessibleDescription(f"{titles[2]} over {titles[0]} and {titles[1]}")
+        self.update()
+
+    def show_paths(self, paths: list[Path3D]) -> None:
+        """A path whose `segments` is the same object as last time is not worked out again."""
+        self._paths = list(paths)
+        self.update()
+
+    def show_minimum(self, point: Floats | None) -> None:
+        self._minimum = point
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._grip, self._angles_at_press = event.position(), self._angles
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grip is not None:
+            moved = (event.position() - self._grip) * _DEGREES_PER_PIXEL
+            self._grip = event.position()
+            self.angles = self._angles[0] + moved.x(), self._angles[1] + moved.y()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self._grip is not None:
+            self._grip = None
+            self.setCursor(Qt.CursorShape.OpenHandCursor)
+            if self._angles != self._angles_at_press:
+                self.rotated.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with painting(self) as painter:
+            if self._terrain is None:
+                return
+            ratio = painter.device().devicePixelRatioF()
+            camera = Camera(*self._angles, self.width(), self.height(), ratio)
+            self._update_ground(self._terrain, camera)
+            self._update_paths(self._terrain, camera)
+            painter.drawPixmap(0, 0, self._ground)
+            painter.drawPixmap(0, 0, self._ink)
+            self._draw_markers(painter, self._terrain, camera)
+
+    def _update_ground(self, terrain: Terrain, camera: Camera) -> None:
+        view = camera, theme.current()
+        if view == self._view:
+            return
+        self._view, self._looks = view, None
+        self._skyline, self._ground = Skyline(terrain, camera), camera.sheet()
+        self._ground.fill(QColor(theme.current().card))
+        axes = Axes(terrain, camera, self._titles)
+        with _inking(self._ground) as painter:
+            axes.draw_box(painter)
+            self._surface.draw(painter, camera)
+            axes.draw_labels(painter)
+
+    def _update_paths(self, terrain: Terrain, camera: Camera) -> None:
+        # The tracks keep their arrays alive, so no other array can have the same id.
+        looks = [(id(path.segments), path.colour, path.ahead) for path in self._paths]
+        if looks != self._looks:
+            known = {id(track.segments): track for track in self._tracks}
+            self._tracks = [
+                known.get(id(path.segments)) or Track(path.segments, terrain)
+                for path in self._paths
+            ]
+            for track in self._tracks:
+                track.aim(camera, self._skyline)
+        if looks != self._looks or any(
+            path.travelled < inked for path, inked in zip(self._paths, self._inked, strict=True)
+        ):
+            self._looks = looks
+            self._start_ink(camera)
+        self._extend_ink()
+
+    def _start_ink(self, camera: Camera) -> None:
+        """A fresh sheet with only what lies ahead. Play then inks over it, step by step."""
+        self._ink, self._inked = camera.sheet(), [0] * len(self._paths)
+        with _inking(self._ink) as painter:
+            for path, track in zip(self._paths, self._tracks, strict=True):
+                if path.ahead:
+                    track.draw(painter, path.travelled, len(path.segments), path.colour, _FAINT)
+
+    def _extend_ink(self) -> None:
+        with _inking(self._ink) as painter:
+            for path, track, inked in zip(self._paths, self._tracks, self._inked, strict=True):
+                if path.travelled > inked:
+                    track.draw(painter, inked, path.travelled, path.colour, 1)
+        self._inked = [path.travelled for path in self._paths]
+
+    def _draw_markers(self, painter: QPainter, terrain: Terrain, camera: Camera) -> None:
+        colours = theme.current()
+        markers = [(self._minimum, colours.text, "star", 17)]
+        markers += [(path.head, path.colour, path.shape, 12) for path in self._paths]
+        points = [np.full(3, np.nan) if point is None else point for point, *_ in markers]
+        places = terrain.place(np.array(points, float))
+        shown = np.flatnonzero(inside(places))
+        pixels, hidden = camera.pixels(places[shown]), self._skyline.hides(places[shown])
+        for index, pixel, behind in zip(shown, pixels, hidden, strict=True):
+            _, colour, shape, size = markers[index]
+            size, opacity = size - 3 * camera.small, 0.5 if behind else 1
+            Dots(pixel[None], colour, size, shape, colours.card, opacity).draw(painter)
+
+
+@contextmanager
+def _inking(sheet: QPixmap) -> Iterator[QPainter]:
+    with QPainter(sheet) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        yield painter

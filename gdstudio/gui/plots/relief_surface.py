@@ -1,0 +1,119 @@
+"""Paints a terrain as a stack of thin level bands.
+
+Seen from above, the higher of two points on a line of sight is the nearer, so painting the bands
+from the lowest up hides what should be hidden. Each band is almost a level plane, so Qt can fill
+it from one small shaded map, which is smoother and faster than painting the grid cell by cell.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyqtgraph as pg
+from contourpy import contour_generator
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
+
+from gdstudio.core.arrays import Floats
+from gdstudio.gui import theme
+from gdstudio.gui.plots.camera import HEIGHT, Camera
+from gdstudio.gui.plots.marks import Lines, joined
+from gdstudio.gui.plots.terrain import Terrain
+
+_BANDS = 40
+_LINED_BANDS = (1, 3, 6, 10, 15, 21, 28, 36)  # closer low down, where a bowl is flat
+_THICKNESS = HEIGHT / _BANDS
+_LIGHT = np.array([-0.48, 0.6, 0.64])  # over the viewer's left shoulder
+_PADDING = 8  # cells around the map, because a brush repeats beyond its edge
+
+
+class _Band(NamedTuple):
+    middle: float  # its height
+    outline: Floats  # (count, 3)
+    linked: np.ndarray  # whether each point of the outline leads to the next
+    lines: Floats  # (count, 2, 3): the level line and the pieces of rim that lie in it
+
+
+class Surface:
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain, self._bands = terrain, _bands(terrain)
+        slope_y, slope_x = np.gradient(terrain.heights, 1 / (len(terrain.heights) - 1))
+        normals = np.stack([-slope_x, -slope_y, np.ones_like(slope_x)], axis=-1)
+        self._normals = normals / np.linalg.norm(normals, axis=-1, keepdims=True)
+
+    def draw(self, painter: QPainter, camera: Camera) -> None:
+        brush = QBrush(self._shaded_map(camera))
+        cell = 1 / (len(self._normals) - 1)
+        corner = -0.5 - (_PADDING + 0.5) * cell
+        map_to_floor = QTransform(cell, 0, 0, cell, corner, corner)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        for band in self._bands:
+            x, y = camera.pixels(band.outline).T
+            shape = pg.arrayToQPath(x, y, connect=band.linked, finiteCheck=False)
+            shape.setFillRule(Qt.FillRule.WindingFill)
+            brush.setTransform(map_to_floor * camera.plane(band.middle))
+            painter.fillPath(shape, brush)
+            # Lines one device pixel wide take Qt's fastest path.
+            lines, ratio = camera.pixels(band.lines).reshape(-1, 4), camera.pixel_ratio
+            Lines(lines, theme.current().muted, 1 / ratio, 0.4 if ratio < 2 else 0.6).draw(painter)
+
+    def _shaded_map(self, camera: Camera) -> QImage:
+        """The surface from straight above: coloured by height, and lit for this camera."""
+        colours = theme.current()
+        valley, ridge = _rgb(colours.valley), _rgb(colours.ridge)
+        # The valley's own colour is nearly the card's, and would look like a hole.
+        share = 0.3 + 0.7 * self._terrain.heights[..., None] / HEIGHT
+        facing = self._normals @ camera.axes.T
+        underside = np.clip(0.5 - 4 * facing[..., 2], 0, 1)
+        light = facing @ _LIGHT - 0.25 * underside
+        # Scaling keeps the hue. A dark theme needs more of it, and has more room to brighten.
+        contrast, neutral = (0.2, 0.8) if ridge.mean() > 0.5 else (0.6, 0.1)
+        rgb = (valley + share * (ridge - valley)) * (1 + contrast * (light[..., None] - neutral))
+        rgb = np.clip(rgb, 0, 1)
+        padded = np.pad(rgb, [(_PADDING, _PADDING), (_PADDING, _PADDING), (0, 0)], "edge")
+        data, side = (255 * padded).astype(np.uint8).tobytes(), len(padded)
+        image = QImage(data, side, side, 3 * side, QImage.Format.Format_RGB888)
+        return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def _bands(terrain: Terrain) -> list[_Band]:
+    steps = np.linspace(-0.5, 0.5, len(terrain.heights))
+    generator = contour_generator(
+        steps,
+        steps,
+        np.ma.masked_array(terrain.heights, terrain.holes),
+        corner_mask=False,
+        line_type="Separate",
+        fill_type="ChunkCombinedOffset",
+    )
+    rim = _rim(terrain, steps)
+    rim_bands = np.minimum(rim[..., 2].max(axis=1) // _THICKNESS, _BANDS - 1)
+    bands = []
+    for index in range(_BANDS):
+        level = index * _THICKNESS
+        # Each band reaches under the next, or the background would show through the seams.
+        filled: Any = generator.filled(level - 1e-9, level + 2.5 * _THICKNESS)
+        (points,), (offsets,) = filled
+        if points is None:
+            continue
+        linked = np.ones(len(points), bool)
+        linked[offsets[1:] - 1] = False
+        lines = [rim[rim_bands == index]]
+        if index in _LINED_BANDS:
+            for line in generator.lines(level):
+                lines.append(joined(terrain.draped(np.asarray(line))).reshape(-1, 2, 3))
+        bands.append(
+            _Band(level + _THICKNESS / 2, terrain.draped(points), linked, np.concatenate(lines))
+        )
+    return bands
+
+
+def _rim(terrain: Terrain, steps: Floats) -> Floats:
+    """(count, 2, 3) segments along the four edges."""
+    heights = np.where(terrain.holes, np.nan, terrain.heights)
+    grid = np.stack([*np.meshgrid(steps, steps), heights], axis=-1)
+    segments = np.vstack([joined(edge) for edge in (grid[0], grid[-1], grid[:, 0], grid[:, -1])])
+    return np.reshape(segments[np.isfinite(segments).all(axis=1)], (-1, 2, 3))
+
+
+def _rgb(colour: str) -> Floats:
+    return np.array(QColor(colour).getRgbF())[:3]
