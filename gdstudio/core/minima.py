@@ -34,7 +34,7 @@ def best_logistic(
         unpenalized = np.where(penalty == 0, basis @ here.theta, 0)
         if np.all(unpenalized @ mirrored < -1e-12 * np.abs(unpenalized).max()):
             return None  # every row is on its own side, so a multiple of θ always does better
-        if here.curvatures[0] <= 10 * FLAT * here.curvatures[-1]:
+        if here.curvatures[0] <= 10 * FLAT * max(here.curvatures[-1], FLAT):
             return None  # the cost has levelled out along a boundary that has only ties on it
         # With separable classes, Newton's step always moves some row's log-odds by 1 or more.
         if np.all(np.abs(here.step @ white_x) <= 1e-7 * (1 + np.abs(here.predictions))):
@@ -50,7 +50,7 @@ def best_huber(
     if not basis.size:
         return np.zeros(len(basis))
     theta = x @ y / len(y)
-    for wider in _narrowing_deltas(theta @ x - y):
+    for wider in _narrowing_deltas(theta @ x, y):
         if wider <= delta:
             break
         theta, _ = _settle(Huber(wider), x, y, penalty, theta, check_in)
@@ -69,7 +69,7 @@ def best_absolute(
     if not basis.size:
         return np.zeros(len(basis))
     theta = x @ y / len(y)
-    for delta in _narrowing_deltas(theta @ x - y):
+    for delta in _narrowing_deltas(theta @ x, y):
         theta, _ = _settle(Huber(delta), x, y, delta * penalty, theta, check_in)
         corner = _verified_corner(x, y, penalty, theta, delta)
         if corner is not None:
@@ -83,18 +83,23 @@ def _whiten(x: Floats, penalty: Floats) -> tuple[Floats, Floats, Floats]:
     Directions that change nothing are left out, and correlated features no longer cost accuracy.
     """
     stacked = np.vstack([np.linalg.qr(x.T, "r") / np.sqrt(x.shape[1]), np.diag(np.sqrt(penalty))])
-    sizes = np.linalg.norm(stacked, axis=0)
-    sizes[sizes == 0] = 1
-    _, stretches, axes = np.linalg.svd(stacked / sizes, full_matrices=False)
-    kept = stretches > 1e-12 * stretches[0]
-    basis = (axes[kept] / sizes).T / stretches[kept]
+    basis = np.zeros((len(x), 0))
+    # Gram–Schmidt, unpenalized parameters first, so that their penalty stays exactly 0.
+    for parameter in np.argsort(penalty, kind="stable"):
+        direction = np.eye(len(x))[parameter]
+        for _ in range(2):  # the second pass removes the first one's rounding error
+            direction = direction - basis @ ((stacked @ direction) @ (stacked @ basis))
+        size = np.linalg.norm(stacked @ direction)
+        if size > 1e-11 * np.linalg.norm(stacked[:, parameter]):
+            basis = np.column_stack([basis, direction / size])
     return basis, basis.T @ x, (basis.T * penalty) @ basis
 
 
-def _narrowing_deltas(errors: Floats) -> Iterator[float]:
+def _narrowing_deltas(predictions: Floats, y: Floats) -> Iterator[float]:
     """Newton's method is quick only while enough rows lie within δ, so δ narrows in stages."""
-    typical = float(np.abs(errors).mean()) or 1.0
-    return (typical / 10**stage for stage in range(24))
+    # A perfect fit leaves only rounding error, which δ must start well above.
+    widest = float(np.mean(np.abs(predictions - y) + 1e-6 * np.abs(y))) or 1.0
+    return (widest / 10**stage for stage in range(24))
 
 
 def _settle(
