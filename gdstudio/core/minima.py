@@ -11,9 +11,7 @@ import numpy as np
 
 from gdstudio.core.arrays import Floats
 from gdstudio.core.losses import Huber, Log
-from gdstudio.core.newton import FLAT, CheckIn, Cost, newton
-
-ROUNDING = 8 * np.finfo(float).eps
+from gdstudio.core.newton import FLAT, ROUNDING, CheckIn, Cost, newton
 
 
 def _carry_on() -> None:

@@ -11,6 +11,7 @@ from gdstudio.core.losses import Loss
 CheckIn = Callable[[], None]
 
 MAX_ITERATIONS = 200
+ROUNDING = 8 * np.finfo(float).eps  # relative error left by a few operations
 FLAT = 1e-13  # a curvature this much smaller than the largest is lost in rounding
 
 
@@ -39,13 +40,17 @@ def newton(cost: Cost, theta: Floats, check_in: CheckIn) -> Iterator[Iterate]:
     for _ in range(MAX_ITERATIONS):
         check_in()
         predictions = theta @ x
+        slopes = cost.loss.slope(predictions, y)
         # Unlike a matrix product, mean adds in pairs, which keeps a million rows accurate.
-        gradient = (x * cost.loss.slope(predictions, y)).mean(axis=1) + cost.penalty @ theta
+        gradient = (x * slopes).mean(axis=1) + cost.penalty @ theta
         hessian = (x * cost.loss.curvature(predictions, y)) @ x.T / rows + cost.penalty
         curvatures, axes = np.linalg.eigh(hessian)
         # A flat direction gets a long step, which the damping then cuts to size.
         floor = FLAT * curvatures[-1] if curvatures[-1] > 1e-100 else 1.0
-        step = -axes @ (gradient @ axes / np.maximum(curvatures, floor))
+        along = gradient @ axes
+        # Rounding error must not be stretched that way, or it would swamp the rest of the step.
+        along[(curvatures < floor) & (np.abs(along) < ROUNDING / 4 * np.abs(slopes).max())] = 0
+        step = -axes @ (along / np.maximum(curvatures, floor))
         here = Iterate(theta, predictions, gradient, curvatures, step)
         yield here
         theta = theta + _damping(cost, here, check_in) * step

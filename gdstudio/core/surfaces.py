@@ -16,6 +16,7 @@ Point = tuple[float, float]
 AXES = ("x", "y")
 MAX_CONDITION = 1000
 TYPED_STEPS = 500
+MEANT_AS_A_NAME = re.compile(r"(?![xy]+\b)[a-z]{3}[a-z_'-]{0,40}(?<!-[xy])")  # not "xy" or "sin x"
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,7 @@ def surface_named(text: str, condition: float) -> Surface:
     try:
         formula = parse_formula(text, AXES)
     except ValueError:
-        if re.fullmatch(r"(?![xy]+\b)[^\W\d][\w'-]{2,40}|", name) is None:
+        if name and not MEANT_AS_A_NAME.fullmatch(name):
             raise
         raise ValueError(
             f"there is no surface {text.strip()!r}; "
@@ -161,25 +162,25 @@ def _usable_start(formula: Formula) -> Point:
         for x, y in ((1.5, 1.0), (1.0, 1.5))
         for x_sign, y_sign in itertools.product((1, -1), repeat=2)
     ]
-    level = None
+    steepness: dict[Point, float] = {}
     for start in candidates:
         point = np.array(start)
         gradient = _gradient(formula, point)
         if np.isfinite([_height(formula, point), *gradient, *_hessian(formula, point).flat]).all():
-            if np.abs(gradient).max() > 1e-12:
+            steepness[start] = np.abs(gradient).max()
+            if steepness[start] > 1e-3:
                 return start
-            level = level or start
-    if level is None:
+    if not steepness:
         raise ValueError("the formula has no finite value and slope at any start that was tried")
-    return level
+    return max(steepness, key=lambda start: steepness[start])
 
 
 def _safe_rate(formula: Formula, start: Floats, longest_step: float) -> float:
     """A round rate well inside the limit that the curvature at the start sets."""
     curvature = np.linalg.norm(_hessian(formula, start), 2)
     steepness = np.abs(_gradient(formula, start)).max()
-    ceiling = 1 / max(float(2 * curvature), float(steepness / longest_step), 1e-12)
-    ceiling = max(ceiling, 1e-300)
+    sharpness = max(2 * curvature, steepness / longest_step) or 1.0
+    ceiling = 1 / float(np.clip(sharpness, 1e-12, 1e300))
     power = math.floor(math.log10(ceiling))
     round_rates = [float(f"{digit}e{power - drop}") for drop in range(3) for digit in (5, 2, 1)]
     rates = [rate for rate in round_rates if rate <= ceiling]

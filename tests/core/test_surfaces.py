@@ -89,6 +89,7 @@ def test_a_typed_surface_descends(text):
         ("x + z", 1, "character 5"),
         ("x-z", 1, "character 3"),
         ("xy", 1, r"x\*y"),
+        ("sin x", 1, "needs brackets"),
         ("3", 1, "x or y"),
         ("sqrt(-1 - x^2)", 1, "no finite value"),
         ("bowl", 0.5, "1 to 1000"),
