@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from gdstudio.core import sweeps
 from gdstudio.core.dataset import from_arrays
-from gdstudio.core.plan import Plan, make_plan
+from gdstudio.core.plan import Plan
+from gdstudio.core.planning import make_plan
 from gdstudio.core.run import Run, complete
 from gdstudio.core.settings import Settings, refuse_generator_options
 from gdstudio.core.sweeps import Sweep

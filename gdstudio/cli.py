@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from gdstudio import __version__
 from gdstudio.core.kinds import Choice
-from gdstudio.core.plan import make_plan
+from gdstudio.core.planning import make_plan
 from gdstudio.core.run import unfold
 from gdstudio.core.settings import SPECS, read_setting, refuse_generator_options
 from gdstudio.document.edits import change_settings
@@ -79,7 +79,7 @@ def _run_parser() -> _Parser:
     descent = parser.add_argument_group("descent")
     generated = parser.add_argument_group("generated data")
     for name, spec in SPECS.items():
-        default = "picked to suit the data" if spec.default is None else spec.default
+        default = "picked to suit" if spec.default is None else spec.default or "none"
         (generated if spec.generates_data else descent).add_argument(
             f"--{name.replace('_', '-')}",
             metavar="|".join(spec.kind.labels) if isinstance(spec.kind, Choice) else None,
@@ -113,10 +113,10 @@ def _run(options: argparse.Namespace) -> int:
         from gdstudio.files.trace_csv import write_steps, write_trace
 
         with _progress("Writing steps") as report:
-            if steps_are_output:
+            if steps_are_output and sys.stdout:  # a windowed program has none
                 write_steps(sys.stdout.buffer, run, report)
                 sys.stdout.flush()
-            else:
+            elif not steps_are_output:
                 write_trace(options.trace, run, report)
     if options.save:
         from gdstudio.files.project_file import save_project
@@ -142,7 +142,7 @@ def _project(options: argparse.Namespace) -> tuple[Project, View]:
         project, view = load_project(options.project)
         if "alpha" in changes and "scale" not in changes:  # which would switch scaling off
             changes["scale"] = make_plan(project.settings, project.data).problem.scale
-    if options.data or project.data:
+    if options.data or (project.data and not changes.get("surface")):
         refuse_generator_options(changes)
     if options.data:
         from gdstudio.files.tables import load_dataset
@@ -176,7 +176,7 @@ def _progress(label: str) -> Iterator[Callable[[float], None]]:
 
     def report(share: float) -> None:
         nonlocal due, shown
-        if time.monotonic() > due and sys.stderr.isatty():
+        if time.monotonic() > due and sys.stderr and sys.stderr.isatty():
             due, shown = time.monotonic() + 0.1, f"{label}: {share:4.0%} (Ctrl+C cancels)"
             print(f"\r{shown}", end="", file=sys.stderr, flush=True)
 

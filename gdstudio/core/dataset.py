@@ -1,13 +1,13 @@
 """The rows that a model is fitted to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gdstudio.core import limits
-from gdstudio.core.arrays import Floats
+from gdstudio.core.arrays import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,15 @@ class Dataset:
         """Each feature, then the target."""
         return [*self.x.T, self.y]
 
+    @property
+    def is_two_valued(self) -> bool:
+        """Whether the target is plainly a pair of classes: words, or many 0s and 1s."""
+        binary = self.extents[-1] == (0, 1) and self.rows > 4 and np.isin(self.y, (0, 1)).all()
+        return bool(self.labels or binary)
+
+    def subset(self, rows: Indices) -> "Dataset":
+        return replace(self, x=np.asfortranarray(self.x[rows]), y=self.y[rows])
+
     @cached_property
     def extents(self) -> list[tuple[float, float]]:
         """Each column's lowest and highest value."""
@@ -52,12 +61,28 @@ class Dataset:
 
 def from_arrays(x: ArrayLike, y: ArrayLike) -> Dataset:
     """Copy a caller's arrays, shaped (m,), (m, 1) or, for x, (m, n)."""
+    y, labels = _without_words(y)
     features, target = _as_columns("x", x), _as_columns("y", y)
     if target.shape[1] != 1:
         raise ValueError(f"y must be one column, not {target.shape[1]}")
-    count = features.shape[1]
-    names = ("x",) if count == 1 else tuple(f"x{number + 1}" for number in range(count))
-    return Dataset(features, target[:, 0], names)
+    return Dataset(features, target[:, 0], feature_names(features.shape[1]), labels=labels)
+
+
+def feature_names(count: int) -> tuple[str, ...]:
+    return ("x",) if count == 1 else tuple(f"x{number + 1}" for number in range(count))
+
+
+def as_classes(data: Dataset) -> Dataset:
+    """With a two-valued target as 0 and 1, the value that sorts later being 1."""
+    low, high = data.extents[-1]
+    if not np.all((data.y == low) | (data.y == high)):
+        values = len(np.unique(data.y))
+        raise ValueError(
+            f"logistic regression needs two classes, but {data.y_name} has {values:,} values"
+        )
+    if {low, high} <= {0, 1}:
+        return data
+    return replace(data, y=(data.y == high).astype(float), labels=(f"{low:g}", f"{high:g}"))
 
 
 def check_size(rows: int, features: int) -> None:
@@ -72,6 +97,19 @@ def check_size(rows: int, features: int) -> None:
             f"{rows:,} rows of {features + 1} columns is more than the limit of "
             f"{limits.MAX_DATA_VALUES:,} values"
         )
+
+
+def _without_words(y: ArrayLike) -> tuple[ArrayLike, tuple[str, str] | None]:
+    """A target of two words, such as yes and no, as 0 and 1."""
+    if getattr(y, "dtype", np.dtype(object)).kind not in "OUT":
+        return y, None
+    cells = np.asarray(y, dtype=object)
+    if not cells.size or not isinstance(cells.flat[0], str):
+        return y, None
+    words = sorted(set(map(str, cells.flat)), key=str.casefold)
+    if len(words) != 2 or not all(word[:1].isalpha() for word in words):
+        return y, None
+    return cells == words[1], (words[0], words[1])
 
 
 def _as_columns(name: str, values: ArrayLike) -> Floats:

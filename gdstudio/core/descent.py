@@ -4,47 +4,114 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gdstudio.core.arrays import Floats
+from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.lanes import lane_stretch, suits_lanes
+from gdstudio.core.limits import LARGEST_COST
 from gdstudio.core.plan import Plan
-from gdstudio.core.stretches import plain_stretch
+from gdstudio.core.stretches import fresh_state, plain_stretch
 from gdstudio.core.trace import Trace
 
 _HOPELESS_GROWTH = 1e12
 _STEPS_WORTH_SEEING = 25  # a diverging run keeps at least these: the overshoots are the lesson
-_OVERFLOW = 1e250  # leaves room to convert such parameters to the data's units
+_ROWS_PER_STEP = 300  # costs may take about as long as the steps between them
 
 
 def descend(plan: Plan, *, lanes: bool = True) -> Iterator[Trace]:
     """Yield the trace so far every few milliseconds; the last one is finished."""
-    objective = plan.problem.objective
-    # Each parameter's history lies together in memory, which is how the plots read it.
-    thetas = np.empty((plan.problem.parameters, plan.steps + 1)).T
-    costs = np.empty(plan.steps + 1)
-    thetas[0], costs[0] = plan.start, objective.costs(np.array([plan.start] * 2))[0]
-    hopeless = _HOPELESS_GROWTH * max(costs[0], plan.problem.flat_cost, plan.forecast.tolerance)
-    stretch = lane_stretch if lanes and suits_lanes(plan) else plain_stretch
-
-    done, blew_up = 0, False
-    yield Trace(thetas[:1], costs[:1], finished=False)
-    while done < plan.steps and not blew_up:
+    record = _Record(plan)
+    yield record.trace()
+    lanes, state = lanes and suits_lanes(plan), fresh_state(plan, plan.start)
+    while record.done < plan.steps and not record.blew_up:
+        theta = record.thetas[record.done].copy()
         with np.errstate(all="ignore"):
-            path = stretch(plan, thetas[done].copy(), done)
-            ahead = slice(done + 1, done + 1 + len(path))
-            thetas[ahead] = path
-            # With the row before, since numpy would round a lone row's sums differently.
-            costs[ahead] = objective.costs(thetas[done : ahead.stop])[1:]
-        kept = _steps_before_blowing_up(costs[ahead], done, hopeless)
-        blew_up = kept is not None
-        done += len(path) if kept is None else kept
-        yield Trace(thetas[: done + 1], costs[: done + 1], blew_up or done == plan.steps, blew_up)
+            if lanes:
+                path = lane_stretch(plan, theta, record.done)
+            else:
+                record.checkpoints += [(record.done, state)] if state else []
+                path, state = plain_stretch(plan, theta, state, record.done)
+            record.add(path)
+        yield record.trace()
 
 
-def _steps_before_blowing_up(costs: Floats, done: int, hopeless: float) -> int | None:
-    """How many of a stretch's steps to keep, if the run ends in it."""
-    if costs.max() <= min(hopeless, _OVERFLOW):
+class _Record:
+    def __init__(self, plan: Plan) -> None:
+        self._plan, problem = plan, plan.problem
+        # Each parameter's history lies together in memory, which is how the plots read it.
+        self.thetas = np.empty((problem.parameters, plan.steps + 1)).T
+        self.thetas[0] = plan.start
+        self.checkpoints: list[tuple[int, tuple[Floats, ...]]] = []
+        self.done, self.blew_up = 0, False
+        self._cost_steps = _steps_to_cost(plan)
+        room = plan.steps + 1 if self._cost_steps is None else len(self._cost_steps)
+        self._objectives = [problem.objective, *filter(None, [problem.held_out_objective])]
+        self._costs, self._costed = np.empty((len(self._objectives), room)), 0
+        with np.errstate(all="ignore"):
+            self._cost(self.thetas[:1])
+        usual = max(abs(self._costs[0, 0]), problem.flat_cost, plan.tolerance * 1e6)
+        self._hopeless = _HOPELESS_GROWTH * usual
+
+    def add(self, path: Floats) -> None:
+        first, stop = self.done + 1, self.done + 1 + len(path)
+        self.thetas[first:stop], self.done, before = path, stop - 1, self._costed
+        if self._cost_steps is None:
+            costs = self._cost(self.thetas[first:stop])
+        else:
+            due = self._cost_steps[before : np.searchsorted(self._cost_steps, stop)]
+            costs = self._cost(self.thetas[due])
+        limit = min(self._hopeless, LARGEST_COST)
+        if not (
+            np.abs(costs).max(initial=0) <= limit and np.abs(path[-1]).max() <= LARGEST_COST**0.5
+        ):
+            self._costed = before
+            self._end_at_blow_up(first, stop)
+
+    def trace(self) -> Trace:
+        costs, steps = self._costs[:, : self._costed], self._cost_steps
+        return Trace(
+            self.thetas[: self.done + 1],
+            costs[0],
+            costs[1] if len(costs) > 1 else None,
+            None if steps is None else steps[: self._costed],
+            self.checkpoints,
+            finished=self.blew_up or self.done == self._plan.steps,
+            blew_up=self.blew_up,
+        )
+
+    def _cost(self, thetas: Floats) -> Floats:
+        place = slice(self._costed, self._costed + len(thetas))
+        for row, objective in zip(self._costs, self._objectives, strict=True):
+            row[place] = objective.costs(thetas)
+        self._costed = place.stop
+        return self._costs[0, place]
+
+    def _end_at_blow_up(self, first: int, stop: int) -> None:
+        """Find the very step at which the stretch overflowed or became hopeless, if it did."""
+        thetas, steps = self.thetas[first:stop], np.arange(first, stop)
+        sizes = np.abs(self._objectives[0].costs(thetas))
+        overflowed = ~(sizes <= LARGEST_COST) | ~(np.abs(thetas).max(axis=1) <= LARGEST_COST**0.5)
+        ends = np.flatnonzero(
+            overflowed | ((sizes > self._hopeless) & (steps >= _STEPS_WORTH_SEEING))
+        )
+        if len(ends):
+            self.done, self.blew_up = int(steps[ends[0]] - overflowed[ends[0]]), True
+        if self._cost_steps is None:
+            self._cost(self.thetas[first : self.done + 1])
+            return
+        if self.blew_up:
+            self._cost_steps = np.r_[self._cost_steps[self._cost_steps < self.done], self.done]
+        self._cost(
+            self.thetas[
+                self._cost_steps[self._costed :][self._cost_steps[self._costed :] <= self.done]
+            ]
+        )
+
+
+def _steps_to_cost(plan: Plan) -> Indices | None:
+    """Every step if that is cheap; else the early ones closely, the rest evenly, and the last."""
+    rows = len(plan.problem.objective.whole_set.y)
+    stride = rows // max(_ROWS_PER_STEP, plan.batches.size)
+    if stride <= 1 or rows * plan.steps <= 5_000_000:
         return None
-    overflowed = ~(costs <= _OVERFLOW)
-    seen_enough = done + 1 + np.arange(len(costs)) >= _STEPS_WORTH_SEEING
-    ends = np.flatnonzero(overflowed | ((costs > hopeless) & seen_enough))
-    return int(ends[0] + (not overflowed[ends[0]])) if len(ends) else None
+    early = np.geomspace(1, 10 * stride, 60).astype(int)
+    steps = np.unique(np.r_[early, np.arange(0, plan.steps, stride)])
+    return np.append(steps[steps < plan.steps], plan.steps)

@@ -1,137 +1,188 @@
-"""The verdict on a finished run, in plain words, with what to try next."""
+"""The verdict on a finished run, judged from what it did.
 
-from dataclasses import dataclass
-from typing import Literal
+Plain descent on a perfect bowl is judged more sharply, from theory, in `bowl_verdicts`.
+"""
+
+import math
 
 import numpy as np
 
-from gdstudio.core.numbers import count, show, show_apart
+from gdstudio.core import bowl_verdicts, limits
+from gdstudio.core.fit import Fit
+from gdstudio.core.numbers import count, round_down, round_up, show
 from gdstudio.core.plan import Plan
-from gdstudio.core.remedies import STANDARDIZE, Fix, better_alpha, calm_the_noise, finish_in_time
+from gdstudio.core.remedies import STANDARDIZE
 from gdstudio.core.trace import Trace
-
-Outcome = Literal["Converged", "Too slow", "Oscillating", "Hovering", "Diverged"]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    outcome: Outcome
-    reason: str
-    fixes: tuple[Fix, ...] = ()
-
-    @property
-    def status(self) -> str:
-        return self.outcome.lower() if self.outcome in ("Converged", "Diverged") else "unfinished"
-
-    def __str__(self) -> str:
-        return f"{self.outcome}: {self.reason}"
+from gdstudio.core.tuning import tuned_alpha
+from gdstudio.core.verdict import Fix, Verdict
 
 
 def diagnose(plan: Plan, trace: Trace) -> Verdict:
-    problem, forecast = plan.problem, plan.forecast
-    if trace.blew_up:
-        return _diverged(plan)
-    excess = problem.excess_by_direction(trace.thetas[-1])
-    if excess.sum() <= forecast.tolerance:
+    if not trace.blew_up and _excess(plan, trace) <= plan.tolerance:
         return _converged(plan, trace)
-    if _keeps_growing(plan, trace):
-        return _diverged(plan)
-    if plan.batches.whole:
-        overshooting = plan.alpha * problem.curvatures > 1
-        if plan.alpha >= problem.alpha_limit or excess[overshooting].sum() > excess.sum() / 2:
-            return _oscillating(plan)
-        return _too_slow(plan, float(excess.sum()))
-    if plan.alpha * forecast.curvatures[0] >= 2:
-        return _oscillating(plan)
-    # What an average batch would have removed by now, but is still there, is noise.
-    late = trace.costs[-max(1, trace.steps // 10) :]
-    floor = max(float(np.mean(late)) - problem.lowest_cost, forecast.tolerance)
-    if forecast.excess_after(plan.alpha, trace.steps - len(late) + 1) > floor / 2:
-        swings = plan.alpha * forecast.curvatures[0] > 1.8
-        return _oscillating(plan) if swings else _too_slow(plan, float(excess.sum()))
-    return _oscillating(plan) if floor > problem.flat_cost else _hovering(plan, floor)
+    if forecast := plan.foreseeable:
+        return bowl_verdicts.diagnose(plan, forecast, trace)
+    with np.errstate(all="ignore"):
+        return (
+            _runaway(plan, trace)
+            or _separable(plan, trace)
+            or _stationary(plan, trace)
+            or _unsettled(plan, trace)
+        )
 
 
-def _keeps_growing(plan: Plan, trace: Trace) -> bool:
-    costs, forecast = trace.costs, plan.forecast
-    if costs[-1] <= costs[0] or plan.alpha * forecast.steepest_batch <= 2:
-        return False
-    if plan.batches.whole:
-        return bool(costs[-1] > costs[0] * (1 + 1e-9))  # at the limit itself, only rounding grows
-    ordinary = max(costs[0], plan.problem.flat_cost)
-    if costs[-1] > 10_000 * ordinary:
-        return True
-    # Noise lifts the cost now and then; divergence lifts its typical level, far or for a reason.
-    third = max(1, len(costs) // 3)
-    earlier, late = np.median(costs[-2 * third : -third]), np.median(costs[-third:])
-    unstable = plan.alpha * forecast.curvatures[0] > 2
-    far = late > 100 * ordinary
-    return bool(late > max(earlier, costs[0]) and (unstable or far))
+def _excess(plan: Plan, trace: Trace) -> float:
+    problem = plan.problem
+    if problem.quadratic:
+        return float(problem.quadratic.excess_by_direction(trace.thetas[-1]).sum())
+    return math.inf if problem.lowest_cost is None else float(trace.costs[-1] - problem.lowest_cost)
 
 
 def _converged(plan: Plan, trace: Trace) -> Verdict:
-    away = np.flatnonzero(trace.costs[:-1] > plan.problem.lowest_cost + plan.forecast.tolerance)
+    lowest, last = plan.problem.lowest_cost or 0.0, trace.costs[-1]
+    # On a very tight fit, the tolerance can be many times the minimum itself.
+    close = plan.tolerance if plan.is_perfect_fit else min(plan.tolerance, 1e-3 * abs(lowest))
+    shown = show(0 if plan.is_perfect_fit else lowest)
+    if last > lowest + close:
+        reason = f"the cost is {show(last)} and its minimum {shown}, a tiny gap for these data."
+        return Verdict("Converged", reason)
+    away = np.flatnonzero(trace.costs[:-1] > lowest + close)
     if not len(away):
         return Verdict("Converged", "the start was already at the minimum.")
-    lowest = plan.problem.lowest_cost
-    shown = show(lowest if lowest > 1e-12 * plan.forecast.tolerance else 0)
-    steps = count(int(away[-1]) + 1, "step")
-    if not plan.batches.whole and away[-1] > 0.99 * trace.steps and lowest > 0:
+    step = trace.step_of_cost(away[-1] + 1)
+    if not plan.batches.whole and step > 0.99 * trace.steps and not plan.is_perfect_fit:
         return Verdict("Converged", f"the last step landed on the minimum cost of {shown}.")
-    return Verdict("Converged", f"the cost settled at its minimum of {shown} after {steps}.")
+    return Verdict(
+        "Converged", f"the cost settled at its minimum of {shown} after {count(step, 'step')}."
+    )
 
 
-def _diverged(plan: Plan) -> Verdict:
-    alpha, limit = show_apart(plan.alpha, plan.problem.alpha_limit)
-    if plan.batches.whole:
-        reason = f"the rate {alpha} is above this data's limit of {limit}."
-    else:
-        reason = (
-            f"the rate {alpha} is too large for steps on {count(plan.batches.size, 'row')}. This "
-            f"data's limit of {limit} is exact only for batch descent."
+def _runaway(plan: Plan, trace: Trace) -> Verdict | None:
+    start, last = trace.costs[0], trace.costs[-1]
+    usual = max(abs(start), plan.problem.flat_cost, 1e6 * plan.tolerance)
+    third = max(1, len(trace.costs) // 3)
+    earlier, late = np.median(trace.costs[-2 * third :][:third]), np.median(trace.costs[-third:])
+    if plan.problem.lowest_cost is None and last < start - 10 * usual and late < earlier:
+        return Verdict(
+            "No minimum", f"the cost has fallen to {show(last, 3)}, and is still falling."
         )
-    return _with_scaling("Diverged", reason, plan, "Unscaled features make the cost this steep.")
+    swelling = last > start + 10 * usual and late > 1.5 * abs(earlier)
+    if trace.blew_up and last <= start + usual and _next_cost_is_undefined(plan, trace):
+        reason = f"step {trace.steps + 1:,} leads to where the cost has no value."
+        return Verdict("Undefined", reason, _other_rate(plan, lower=True))
+    if trace.blew_up or swelling or last > start + 10_000 * usual:
+        reason = f"at the rate {show(plan.alpha)}, the cost keeps growing."
+        return _blaming_scale(Verdict("Diverged", reason, _other_rate(plan, lower=True)), plan)
+    return None
 
 
-def _oscillating(plan: Plan) -> Verdict:
-    alpha, limit = show_apart(plan.alpha, plan.problem.alpha_limit)
-    if not plan.batches.whole:
-        reason = f"at the rate {alpha}, steps overshoot and bounce around the bowl."
-    elif plan.alpha > plan.problem.alpha_limit * (1 + 1e-12):
-        reason = f"the rate {alpha} is above this data's limit of {limit}, so the swings will grow."
-    else:
-        reason = f"at the rate {alpha}, each step overshoots the valley. The limit is {limit}."
-    return _with_scaling("Oscillating", reason, plan, "Unscaled features make the valley narrow.")
+def _next_cost_is_undefined(plan: Plan, trace: Trace) -> bool:
+    objective, theta = plan.problem.objective, trace.thetas[-1]
+    ahead = theta - plan.alpha * objective.gradient(theta, objective.whole_set)
+    return not abs(plan.problem.cost(ahead)) > limits.LARGEST_COST
 
 
-def _too_slow(plan: Plan, excess: float) -> Verdict:
-    problem, forecast = plan.problem, plan.forecast
+def _separable(plan: Plan, trace: Trace) -> Verdict | None:
+    fit = plan.problem
+    if not (isinstance(fit, Fit) and fit.model.classifies and fit.minimum is None):
+        return None
+    if fit.summary.deviations[-1] == 0:
+        return Verdict("No minimum", "every row is in one class, so the intercept grows for ever.")
     reason = (
-        f"the cost is still {show(excess, 2)} above its minimum after {count(plan.steps, 'step')}."
+        "a boundary separates the classes, so a steeper sigmoid always costs less and the "
+        "parameters grow for ever."
     )
-    brisk = forecast.brisk_alpha()
-    rate_can_cure = forecast.excess_after(brisk, plan.steps) <= forecast.tolerance
-    ravine = f"a ravine (condition number {show(problem.condition, 2)})"
-    if problem.needs_scaling and not rate_can_cure:
-        return _with_scaling("Too slow", reason, plan, f"Unscaled features make the bowl {ravine}.")
-    if problem.condition > 1000 and not rate_can_cure:
-        reason += f" Correlated features make the bowl {ravine}."
-    elif plan.alpha < better_alpha(plan):
-        reason += f" The rate {show(plan.alpha)} is too small."
-    else:
-        reason += " It needs more epochs."
-    return Verdict("Too slow", reason, finish_in_time(plan))
+    return Verdict("No minimum", reason, (Fix("Add a ridge penalty", {"ridge": 0.01}),))
 
 
-def _hovering(plan: Plan, floor: float) -> Verdict:
+def _stationary(plan: Plan, trace: Trace) -> Verdict | None:
+    """Where the gradient has vanished, the curvature says what kind of place it is."""
+    problem, objective, theta = plan.problem, plan.problem.objective, trace.thetas[-1]
+    if isinstance(problem, Fit) and problem.model.linear and problem.minimum is not None:
+        return None  # convex, so its only resting place is the known minimum
+    gradient, first = (objective.gradient(at, objective.whole_set) for at in (theta, plan.start))
+    hessian = objective.hessian(theta, objective.whole_set)
+    if not np.isfinite([*gradient, *hessian.ravel()]).all():
+        return None
+    left_to_gain = abs(gradient @ objective.newton_step(theta, gradient, objective.whole_set)) / 2
+    small = np.linalg.norm(gradient) <= max(1e-4 * float(np.linalg.norm(first)), 1e-12)
+    if not small or left_to_gain > 1e-3 * plan.tolerance:
+        return None
+    curvatures, cost = np.linalg.eigvalsh(hessian), show(trace.costs[-1])
+    noticeable, unknown = 1e-9 * np.abs(curvatures).max(), problem.lowest_cost is None
+    elsewhere = (Fix("Start elsewhere", _another_start(plan)),)
+    if curvatures[0] < -noticeable:
+        shape = "a peak" if curvatures[-1] < -noticeable else "a saddle"
+        reason = f"the gradient has vanished on {shape}, at a cost of {cost}. It is not a minimum."
+        return Verdict("Saddle point", reason, elsewhere, at_rest=unknown)
+    if curvatures[0] <= noticeable:
+        reason = "the gradient has vanished on flat ground, which may not be a minimum."
+        return Verdict("Converged" if unknown else "Too slow", reason, elsewhere)
+    if problem.lowest_cost is None:
+        return Verdict(
+            "Converged", f"the gradient has vanished at a local minimum, where the cost is {cost}."
+        )
     reason = (
-        f"each batch pulls its own way, so the cost jitters at a noise floor about "
-        f"{show(floor, 2)} above its minimum."
+        f"the descent settled at a cost of {cost}, but the lowest is {show(problem.lowest_cost)}."
     )
-    return Verdict("Hovering", reason, calm_the_noise(plan))
+    return Verdict("Local minimum", reason, elsewhere)
 
 
-def _with_scaling(outcome: Outcome, reason: str, plan: Plan, blame: str) -> Verdict:
-    if plan.problem.needs_scaling:
-        return Verdict(outcome, f"{reason} {blame}", (STANDARDIZE, *finish_in_time(plan)))
-    return Verdict(outcome, reason, finish_in_time(plan))
+def _unsettled(plan: Plan, trace: Trace) -> Verdict:
+    excess = _excess(plan, trace)
+    where = (
+        f"{show(excess, 2)} above its minimum" if math.isfinite(excess) else show(trace.costs[-1])
+    )
+    late = (
+        trace.costs_from(trace.steps - max(trace.steps // 4, 4))
+        if trace.steps >= 4
+        else trace.costs
+    )
+    first_half, second_half = np.array_split(late, 2)
+    rises = np.mean(np.diff(late) > 1e-13 * np.abs(late[1:])) > 0.1
+    falling = first_half.mean() - second_half.mean() > np.std(second_half)
+    moves = np.diff(trace.thetas[-20:], axis=0)
+    zigzags = len(moves) > 1 and np.mean((moves[1:] * moves[:-1]).sum(axis=1) < 0) > 0.8
+    decay = (
+        (Fix("Decay α", {"schedule": "cosine"}),) if plan.settings.schedule == "constant" else ()
+    )
+    if not plan.batches.whole and rises and not falling:
+        reason = f"each batch pulls its own way, so the cost jitters, now {where}."
+        return Verdict("Hovering", reason, decay or _other_rate(plan, lower=True))
+    if plan.batches.whole and (rises or (zigzags and not falling)):
+        reason = f"steps keep overshooting, and the cost is {where}."
+        return Verdict("Oscillating", reason, (*_other_rate(plan, lower=True), *decay))
+    reason = f"the cost is still {where} after {count(trace.steps, 'step')}."
+    if plan.rates(np.array([trace.steps - 1]))[0] < plan.alpha / 100:
+        reason += " The rate decayed before it arrived."
+    most = limits.most_steps(plan.problem.parameters) // plan.batches.per_epoch
+    epochs = min(int(round_up(plan.epochs * 5)), most)
+    longer = (Fix(f"Use {count(epochs, 'epoch')}", {"epochs": epochs}),) * (epochs > plan.epochs)
+    return _blaming_scale(
+        Verdict("Too slow", reason, (*_other_rate(plan, lower=False), *longer)), plan
+    )
+
+
+def _other_rate(plan: Plan, *, lower: bool) -> tuple[Fix, ...]:
+    alpha = plan.optimizer.natural_alpha or tuned_alpha(plan)
+    if lower and alpha >= plan.alpha:
+        alpha = round_down(plan.alpha / 3)
+    if not lower and alpha <= plan.alpha:
+        return ()
+    return (Fix(f"Use α = {show(alpha)}", {"alpha": alpha, "scale": plan.problem.scale}),)
+
+
+def _another_start(plan: Plan) -> dict[str, object]:
+    """Closer to the best known minimum, or nudged off the line that led here."""
+    start, best = plan.start, plan.problem.nearest_minimum(plan.start)
+    moved = (
+        start + 0.1 * np.arange(1, len(start) + 1) if best is None else best + 0.2 * (start - best)
+    )
+    return {"start": [float(f"{value:.3g}") for value in plan.problem.scaling.to_data_units(moved)]}
+
+
+def _blaming_scale(verdict: Verdict, plan: Plan) -> Verdict:
+    if not plan.problem.needs_scaling:
+        return verdict
+    reason = f"{verdict.reason} Unscaled features make the cost a narrow ravine."
+    return Verdict(verdict.outcome, reason, (STANDARDIZE, *verdict.fixes)[:2])

@@ -4,54 +4,54 @@ Along an axis of curvature λ, each step multiplies the distance to the minimum 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdstudio.core import limits
 from gdstudio.core.arrays import Floats
 from gdstudio.core.batches import Batches
+from gdstudio.core.fit_cost import FitCost
 from gdstudio.core.numbers import round_down, round_up
 from gdstudio.core.problem import Problem
+from gdstudio.core.quadratic import Quadratic
 
 _WATCHABLE_STEPS = 500
-_MOST_PICKED_STEPS = 100_000
-_MOST_PICKED_EXAMPLES = 20_000_000
 
 
 @dataclass(frozen=True)
 class Forecast:
     problem: Problem
+    bowl: Quadratic
     batches: Batches
     start: Floats
+    tolerance: float
+
+    def with_batches(self, batches: Batches) -> "Forecast":
+        return replace(self, batches=batches)
 
     @property
-    def tolerance(self) -> float:
-        """How far above the minimum a converged run's cost may be."""
-        if self.problem.summary.deviations[-1] > 0:
-            return 1e-6 * float(self.problem.flat_cost)
-        # A flat line fits constant y perfectly, and no descent reaches a cost of exactly 0.
-        costs = self.problem.objective.costs(np.array([0 * self.start, self.start]))
-        return 1e-12 * float(costs[0] or costs[1])
+    def lowest_cost(self) -> float:
+        return self.problem.lowest_cost or 0.0
 
     @property
     def curvatures(self) -> Floats:
         """Of an average batch's cost. Under sse it is flatter than the whole set's."""
-        return self.problem.curvatures * self.problem.objective.share(self.batches.size)
+        return self.bowl.curvatures * self.problem.objective.share(self.batches.size)
 
     @property
     def steepest_batch(self) -> float:
         """No batch's cost curves more than this, so below 2 over it no step can overshoot."""
-        if self.batches.whole:
-            return float(self.curvatures[0])
         objective, size = self.problem.objective, self.batches.size
-        return float(2 * objective.weight(size) * size * objective.longest_row)
+        if self.batches.whole or not isinstance(objective, FitCost):
+            return float(self.curvatures[0])
+        penalty = 0 if objective.penalty is None else objective.penalty.max()
+        return float(objective.weight(size) * size * objective.longest_row + penalty)
 
     def excess_after(self, alpha: float, steps: int) -> float:
         """The cost left above the minimum, were every batch an average one."""
         with np.errstate(over="ignore", invalid="ignore"):
             shrink = np.abs(1 - alpha * self.curvatures) ** (2 * steps)
-            return float(np.nansum(self.problem.excess_by_direction(self.start) * shrink))
+            return float(np.nansum(self.bowl.excess_by_direction(self.start) * shrink))
 
     def noise_floor(self, alpha: float) -> float:
         """Roughly how far above the minimum a run hovers, because its batches disagree."""
@@ -59,11 +59,11 @@ class Forecast:
             return 0.0
         pull = alpha * float(self.curvatures.sum())
         # The smallest batch disagrees most, and it is the one that ends every epoch.
-        return float(pull * self.problem.lowest_cost / (2 * self.batches.last_size))
+        return float(pull * self.lowest_cost / (2 * self.batches.last_size))
 
     def steps_to(self, excess: float, alpha: float) -> float:
         """Enough steps to bring the cost within `excess` of the minimum; infinite if none are."""
-        parts = self.problem.excess_by_direction(self.start)
+        parts = self.bowl.excess_by_direction(self.start)
         allowed = max(excess / len(parts), 1e-300)
         pull = alpha * self.curvatures[parts > allowed]
         if np.any(pull >= 2):
@@ -86,24 +86,3 @@ class Forecast:
         gentle = min(brisk, round_down(0.11 / self.curvatures[0]))
         needed = gentle * self.steps_to(self.tolerance, gentle) / _WATCHABLE_STEPS
         return min(brisk, round_up(min(brisk, max(gentle, needed))))
-
-    def ample_epochs(self) -> int:
-        """Enough, at a watchable rate, to settle the parameters' digits and not just the cost."""
-        steps = self.steps_to(self.tolerance * 1e-8, self.watchable_alpha())
-        steps = min(max(steps, 100), _MOST_PICKED_STEPS)
-        epochs = max(math.ceil(round_up(steps / self.batches.per_epoch)), self.brief_epochs(20))
-        return min(epochs, self._most_picked_epochs)
-
-    def brief_epochs(self, wanted: int) -> int:
-        """`wanted`, or fewer where an epoch has so many steps that there is no need to wait."""
-        return min(wanted, math.ceil(50_000 / self.batches.per_epoch), self._most_picked_epochs)
-
-    @property
-    def most_epochs(self) -> int:
-        return limits.most_steps(self.problem.parameters) // self.batches.per_epoch
-
-    @property
-    def _most_picked_epochs(self) -> int:
-        if self.batches.whole:
-            return self.most_epochs
-        return min(self.most_epochs, _MOST_PICKED_EXAMPLES // self.batches.rows)

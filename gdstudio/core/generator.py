@@ -1,9 +1,13 @@
-"""Noisy points along a known line."""
+"""Noisy points that suit a model."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
 
 from gdstudio.core import randomness
-from gdstudio.core.dataset import Dataset
+from gdstudio.core.arrays import Floats
+from gdstudio.core.dataset import Dataset, feature_names
+from gdstudio.core.models import Model, Polynomial
 from gdstudio.core.settings import Settings
 
 
@@ -11,8 +15,10 @@ from gdstudio.core.settings import Settings
 class Recipe:
     """The settings that decide generated data. Equal recipes give equal points."""
 
+    chosen_model: Model
     seed: int
     points: int
+    features: int
     noise: float
     intercept: float
     slope: float
@@ -22,14 +28,26 @@ class Recipe:
 
     @classmethod
     def of(cls, settings: Settings) -> "Recipe":
-        return cls(*(getattr(settings, each.name) for each in fields(cls)))
+        recipe = cls(*(getattr(settings, each.name) for each in fields(cls)))
+        if isinstance(recipe.chosen_model, Polynomial):  # every degree is tried on the same points
+            return replace(recipe, chosen_model=Polynomial())
+        return recipe
+
+    def rise(self, x: Floats) -> Floats:
+        """The true slope times x; further features count for −1/2, 1/3, −1/4 … as much."""
+        return np.asarray(
+            sum(self.slope * (-1) ** j / (j + 1) * x[:, j] for j in range(self.features))
+        )
 
     def generate(self) -> Dataset:
-        random = randomness.for_data(self.seed)
-        width = self.x_max - self.x_min
-        x = self.x_min + width * random.rand(self.points)
+        random, width = randomness.for_data(self.seed), self.x_max - self.x_min
         # Noise only scales the draws, so the points glide as it changes.
-        y = self.intercept + self.slope * x + self.noise * random.randn(self.points)
-        height = abs(self.slope) * width + 4 * self.noise or 1.0
-        y[: self.outliers] += height * (1 + randomness.for_outliers(self.seed).rand(self.outliers))
-        return Dataset(x[:, None], y)
+        first, draws = random.rand(self.points), random.randn(self.points)
+        x = self.x_min + width * np.vstack([first, random.rand(self.features - 1, self.points)]).T
+        y, strays = self.chosen_model.generate(x, draws, self), slice(self.outliers)
+        if self.chosen_model.classifies:
+            y[strays] = 1 - y[strays]
+        else:
+            height = abs(self.slope) * width + 4 * self.noise or 1.0
+            y[strays] += height * (1 + randomness.for_outliers(self.seed).rand(self.outliers))
+        return Dataset(x, y, feature_names(self.features))

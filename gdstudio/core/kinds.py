@@ -1,5 +1,6 @@
 """The kinds of value a setting can hold. Each reads text or a Python value, or says why not."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real as RealNumber
 from typing import Any
@@ -66,7 +67,21 @@ class Point:
             ) from None
 
 
-Kind = Choice | Whole | Real | Point
+@dataclass(frozen=True)
+class Text:
+    vet: Callable[[str], object]  # raises ValueError if the text will not do
+
+    def read(self, value: object) -> str:
+        if not isinstance(value, str):
+            raise ValueError(f"must be text, not {value!r}")
+        try:
+            self.vet(value.strip())
+        except ValueError as error:
+            raise ValueError(f"cannot be read: {error}") from None
+        return value.strip()
+
+
+Kind = Choice | Whole | Real | Point | Text
 
 
 def _number(value: object, parse: Any) -> Any:

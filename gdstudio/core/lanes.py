@@ -6,13 +6,14 @@ those gives each lane's true start, and a second walk records every step. Both w
 ordinary update rule, broadcast.
 """
 
+from typing import Any
+
 import numpy as np
 
 from gdstudio.core.arrays import Floats
 from gdstudio.core.objective import Batch
-from gdstudio.core.optimizers import walk
 from gdstudio.core.plan import Plan
-from gdstudio.core.stretches import values_per_step
+from gdstudio.core.stretches import values_per_step, walk
 
 LANE_STEPS = 32
 _MOST_LANES = 2048
@@ -26,31 +27,35 @@ _UNDERFLOW = 1e-300  # parameters that shrink towards 0 run out of digits to com
 def suits_lanes(plan: Plan) -> bool:
     """Whether lanes will be both faster than plain steps and equal to them."""
     problem, forecast = plan.problem, plan.forecast
+    if not forecast or plan.settings.optimizer != "plain" or not problem.rows:
+        return False
     if values_per_step(plan) * (problem.parameters + 2) > _WORTHWHILE_WORK:
         return False
     if plan.alpha * forecast.steepest_batch <= 2:
         return True
     # Some steps overshoot, which magnifies rounding. That is harmless only while noise between
     # batches, magnified just the same, stays far larger.
-    cost_of_zeros = problem.objective.costs(np.zeros((1, problem.parameters)))[0]
-    noisy = problem.lowest_cost > 1e-6 * cost_of_zeros
+    noisy = forecast.lowest_cost > 1e-6 * problem.cost(0 * plan.start) and not plan.settings.ridge
     return bool(noisy and not plan.batches.whole and plan.alpha * forecast.curvatures[0] <= 2)
 
 
 def lane_stretch(plan: Plan, theta: Floats, done: int) -> Floats:
     """The parameters after each of the next many steps, as far as they can be trusted."""
-    objective, size = plan.problem.objective, len(theta)
+    size = len(theta)
     most = min(_MOST_LANES, _MOST_VALUES // (LANE_STEPS * values_per_step(plan)))
     # Whole lanes, and never just one: then a step's last digit is the same in a run of any length.
     lanes = max(2, min(most, -(-(plan.steps - done) // LANE_STEPS)))
     batches = _lane_batches(plan, done, lanes)
+    rates: Any = [plan.alpha] * LANE_STEPS
+    if plan.settings.schedule != "constant":
+        rates = plan.rates(done + np.arange(lanes * LANE_STEPS).reshape(lanes, -1).T.copy())
 
     probes = np.c_[_FAR * np.eye(size), np.zeros(size)]
-    ends = walk(objective, probes[:, :, None], batches, plan.alpha, keep=1)[0]
+    ends = walk(plan, probes[:, :, None], (), done, batches, rates, keep=1)[0][0]
     ends[:, :-1] = (ends[:, :-1] - ends[:, -1:]) / _FAR
     starts = _chain(np.broadcast_to(ends, (size, size + 1, lanes)), theta)
 
-    path = walk(objective, starts[:, None], batches, plan.alpha)[:, :, 0]
+    path = walk(plan, starts[:, None], (), done, batches, rates)[0][:, :, 0]
     gaps = np.abs(path[-1, :, :-1] - starts[:, 1:]).max(axis=0)
     joined = gaps <= _SEAM_TOLERANCE * np.abs(starts[:, 1:]).max(axis=0) + _UNDERFLOW
     trusted = lanes if joined.all() else 1 + int(np.argmin(joined))

@@ -73,4 +73,5 @@ Loss = Squared | Absolute | Huber | Log
 
 def sigmoid(p: Floats) -> Floats:
     """1 / (1 + exp(−p)), without overflow."""
-    return 1 / (1 + np.exp(np.minimum(-p, 700)))
+    probability: Floats = 1 / (1 + np.exp(np.minimum(-p, 700)))
+    return probability

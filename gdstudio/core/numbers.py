@@ -50,13 +50,14 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def equation(theta: Sequence[float], x_names: Sequence[str], y_name: str, pad: bool = False) -> str:
-    """The fitted line as on a blackboard: y = 4.215 + 2.77x."""
-    text = f"{y_name} = {show(theta[0], pad=pad)}"
-    for weight, name in zip(theta[1:], x_names, strict=True):
+def weighted_sum(weights: Sequence[float], names: Sequence[str], pad: bool = False) -> str:
+    """As on a blackboard: 4.215 + 2.77x. A constant term has an empty name."""
+    text = ""
+    for weight, name in zip(weights, names, strict=True):
         size = show(abs(weight), pad=pad)
-        times = "" if name == "x" and "e" not in size else "·"
-        text += f" {'-' if weight < 0 else '+'} {size}{times}{name}"
+        times = "" if name.rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹") in ("", "x") and not (name and "e" in size) else "·"
+        sign = (" - " if weight < 0 else " + ") if text else "-" * (weight < 0)
+        text += f"{sign}{size}{times}{name}"
     return text
 
 

@@ -1,91 +1,118 @@
-"""The cost of a straight-line model and its gradient."""
+"""What a descent needs of the thing it minimises; and the simplest such thing, a surface."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from gdstudio.core.arrays import Floats, Indices
-from gdstudio.core.dataset import Dataset
-from gdstudio.core.scaling import Scaling
-from gdstudio.core.summary import Summary
+from gdstudio.core.formula import Formula
+
+_VALUES_AT_ONCE = 300_000
 
 
 class Batch(NamedTuple):
     """The rows behind one step. Any further axes hold independent descents, side by side."""
 
-    x: Floats  # (parameters, rows, ...), with the intercept's 1 first
+    x: Floats  # (terms, rows, ...), with the intercept's 1 first
     y: Floats  # (rows, ...)
-    weight: float | Floats  # what the cost multiplies Σe² by
+    weight: float | Floats  # what the cost multiplies the sum of the rows' losses by
+    real: Floats | None = None  # like y: 0 where a short batch is padded, else 1
 
     def widened(self) -> "Batch":
         """With one more axis, so that the same rows serve many values of θ."""
-        return Batch(self.x[..., None], self.y[..., None], self.weight)
+        real = None if self.real is None else self.real[..., None]
+        return Batch(self.x[..., None], self.y[..., None], self.weight, real)
 
 
-class SquaredError:
-    """J(θ) = weight · Σ(θ·x − y)², where the weight depends on the course's convention."""
+class Objective:
+    """θ is (parameters, ...) throughout."""
 
-    def __init__(self, data: Dataset, summary: Summary, scaling: Scaling, convention: str) -> None:
-        self._data = data
-        self._scaling = scaling
-        self.convention = convention
-        x, y = scaling.summary(summary).stand_in_rows()
-        self.whole_set = Batch(np.ascontiguousarray(x.T), y, self.weight(data.rows))
-
-    def weight(self, rows: int | Indices) -> Floats:
-        if self.convention == "sse":
-            return np.ones(np.shape(rows))
-        return np.divide(0.5 if self.convention == "half-mse" else 1.0, rows)
-
-    def share(self, rows: int) -> float:
-        """An average batch's cost over the whole set's: 1, except under sse."""
-        return float(self.weight(rows) * rows / (self.whole_set.weight * self._data.rows))
-
-    @staticmethod
-    def errors(theta: Floats, batch: Batch) -> Floats:
-        """Prediction minus truth, for each row. `theta` is (parameters, ...)."""
-        return np.asarray(np.einsum("pr...,p...->r...", batch.x, theta) - batch.y)
+    whole_set: Batch
 
     def cost(self, theta: Floats, batch: Batch) -> Floats:
-        errors = self.errors(theta, batch)
-        return np.asarray(batch.weight * np.einsum("r...,r...->...", errors, errors))
+        raise NotImplementedError
 
     def gradient(self, theta: Floats, batch: Batch) -> Floats:
-        errors = self.errors(theta, batch)
-        return np.asarray(2 * batch.weight * np.einsum("pr...,r...->p...", batch.x, errors))
+        raise NotImplementedError
 
-    def costs(self, thetas: Floats, batch: Batch | None = None) -> Floats:
-        """The cost of each row of `thetas`, over the whole set unless a batch is given."""
-        return self.cost(np.ascontiguousarray(thetas.T), (batch or self.whole_set).widened())
+    def hessian(self, theta: Floats, batch: Batch) -> Floats:
+        """(parameters, parameters, ...)."""
+        raise NotImplementedError
+
+    def batches(self, rows: Indices, sizes: Indices) -> Iterator[Batch]:
+        """A batch for each step. `rows` is (steps, batch size, ...); `sizes` is (steps, ...)."""
+        return iter([self.whole_set] * len(rows))
 
     def batch(self, rows: Indices) -> Batch:
-        x = self._scaling.features(self._data.x[rows])
-        return Batch(
-            np.vstack([np.ones(len(rows)), x.T]), self._data.y[rows], self.weight(len(rows))
-        )
+        return self.whole_set
 
     def side_by_side(self, rows: Indices, sizes: Indices) -> Batch:
         """Many batches, given as (batches, batch size), along the last axis of one."""
         return next(self.batches(rows.T[None], sizes[None]))
 
-    def batches(self, rows: Indices, sizes: Indices) -> Iterator[Batch]:
-        """A batch for each step. `rows` is (steps, batch size, ...); `sizes` is (steps, ...)."""
-        picked = self._table.take(rows, axis=1).swapaxes(0, 1)
-        return map(Batch, picked[:, :-1], picked[:, -1], self.weight(sizes))
+    def share(self, rows: int) -> float:
+        """An average batch's cost over the whole set's: 1, except under sse."""
+        return 1.0
 
-    @cached_property
-    def longest_row(self) -> float:
-        """The largest ‖[1 x]‖² of any row: it gives the steepest cost that a batch can have."""
-        x = self._table[:-1]
-        return float(np.einsum("pr,pr->r", x, x).max())
+    def sample(self, most: int) -> Batch:
+        """The whole set, or evenly spread rows standing in for it if it has more than `most`."""
+        x, y, weight, _ = self.whole_set
+        if len(y) <= most:
+            return self.whole_set
+        rows = np.linspace(0, len(y) - 1, most).astype(int)
+        return Batch(x[:, rows], y[rows], weight * len(y) / most)
 
-    @cached_property
-    def _table(self) -> Floats:
-        """Columns [1 x y], and after the data a row of zeros that pads short batches."""
-        table = np.zeros((self._data.features + 2, self._data.rows + 1))
-        table[0, :-1] = 1
-        table[1:-1, :-1] = self._scaling.features(self._data.x).T
-        table[-1, :-1] = self._data.y
-        return table
+    def costs(self, thetas: Floats, batch: Batch | None = None) -> Floats:
+        """The cost of each row of `thetas`, over the whole set unless a batch is given."""
+        batch = batch or self.whole_set
+        if len(batch.y) > _VALUES_AT_ONCE // 100:  # many rows: one θ at a time runs fastest
+            return np.array([self.cost(theta, batch) for theta in thetas])
+        # Never a lone θ, whose sums numpy would round differently.
+        stride, wide = _VALUES_AT_ONCE // len(batch.y), batch.widened()
+        columns = np.concatenate([thetas.T, thetas.T[:, -1:]], axis=1)
+        parts = [
+            self.cost(np.ascontiguousarray(columns[:, first : first + stride + 1]), wide)[:-1]
+            for first in range(0, len(thetas), stride)
+        ]
+        return np.concatenate([np.empty(0), *parts])
+
+    def newton_step(self, theta: Floats, gradient: Floats, batch: Batch) -> Floats:
+        """The d with H d = g; the shortest, where the Hessian is singular."""
+        hessian = np.moveaxis(self.hessian(theta, batch), (0, 1), (-2, -1))
+        # Rescaled to a unit diagonal, so that a feature's units cannot pass for singularity.
+        units = np.sqrt(np.abs(np.diagonal(hessian, axis1=-2, axis2=-1)))[..., None]
+        units = np.where(units > 0, units, 1)
+        balanced = hessian / units / units.swapaxes(-1, -2)
+        inverse = np.linalg.pinv(
+            np.where(np.isfinite(balanced), balanced, 0), 1e-14, hermitian=True
+        )
+        step = inverse @ (np.moveaxis(gradient, 0, -1)[..., None] / units) / units
+        return np.asarray(np.moveaxis(step[..., 0], -1, 0))
+
+
+class SurfaceCost(Objective):
+    """A formula in x and y. There are no rows, so every step sees all there is."""
+
+    def __init__(self, formula: Formula) -> None:
+        self.whole_set = Batch(np.zeros((0, 1)), np.zeros(1), 1.0)
+        self._formula = formula
+        self._slopes = formula.derivative("x"), formula.derivative("y")
+
+    def cost(self, theta: Floats, batch: Batch) -> Floats:
+        return np.asarray(_each((self._formula,), theta)[0])
+
+    def gradient(self, theta: Floats, batch: Batch) -> Floats:
+        return _each(self._slopes, theta)
+
+    def hessian(self, theta: Floats, batch: Batch) -> Floats:
+        return np.array(
+            [_each((s.derivative("x"), s.derivative("y")), theta) for s in self._slopes]
+        )
+
+
+def _each(formulas: tuple[Formula, ...], theta: Floats) -> Floats:
+    values, results = {"x": theta[0], "y": theta[1]}, np.empty((len(formulas), *theta.shape[1:]))
+    for index, formula in enumerate(formulas):
+        results[index] = formula.value(values)
+    return results

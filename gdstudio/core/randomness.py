@@ -21,3 +21,7 @@ def for_order(seed: int, block: int) -> RandomState:
 
 def for_outliers(seed: int) -> RandomState:
     return RandomState([seed, 3])
+
+
+def for_split(seed: int) -> RandomState:
+    return RandomState([seed, 4])

@@ -1,27 +1,21 @@
-"""Changes of settings that cure a run which did not converge."""
+"""Changes of settings that cure a plain descent on a bowl, worked out from its forecast."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
+from gdstudio.core import limits
+from gdstudio.core.forecast import Forecast
 from gdstudio.core.numbers import count, round_down, round_up, show
 from gdstudio.core.plan import Plan
-
-
-@dataclass(frozen=True)
-class Fix:
-    label: str
-    changes: dict[str, Any]
-
+from gdstudio.core.verdict import Fix
 
 STANDARDIZE = Fix("Standardize", {"scale": "standardize", "alpha": None, "epochs": None})
 
 _PATIENCE = 1_000_000  # steps
 
 
-def better_alpha(plan: Plan) -> float:
+def better_alpha(plan: Plan, forecast: Forecast) -> float:
     """A brisk, stable rate; or the plan's own, where a faster one would gain little."""
-    forecast = plan.forecast
     brisk = forecast.brisk_alpha()
     too_noisy = 3 * forecast.noise_floor(brisk) > forecast.excess_after(plan.alpha, plan.steps)
     if plan.alpha <= brisk and (too_noisy or plan.alpha >= brisk / 1.5):
@@ -29,35 +23,36 @@ def better_alpha(plan: Plan) -> float:
     return brisk
 
 
-def finish_in_time(plan: Plan) -> tuple[Fix, ...]:
+def finish_in_time(plan: Plan, forecast: Forecast) -> tuple[Fix, ...]:
     """A better rate, with more epochs if that alone is not enough."""
-    alpha = better_alpha(plan)
-    epochs = _epochs_needed(plan, alpha)
-    changes: dict[str, Any] = {"alpha": alpha, "scale": plan.problem.scale, "epochs": epochs}
+    alpha = better_alpha(plan, forecast)
+    epochs = _epochs_needed(plan.epochs, forecast, alpha)
     parts = [f"α = {show(alpha)}"] if alpha != plan.alpha else []
     if epochs != plan.epochs:
         parts.append(count(epochs, "epoch"))
-    return (Fix(f"Use {', '.join(parts)}", changes),) if parts else ()
+    return (Fix(f"Use {', '.join(parts)}", _changes(plan, alpha, epochs)),) if parts else ()
 
 
-def calm_the_noise(plan: Plan) -> tuple[Fix, ...]:
+def calm_the_noise(plan: Plan, forecast: Forecast) -> tuple[Fix, ...]:
     """A smaller rate lowers the noise floor, if the run can still arrive; batch has no floor."""
     fixes = []
     smaller = round_down(plan.alpha / 3)
-    if plan.forecast.steps_to(100 * plan.forecast.tolerance, smaller) <= plan.steps:
-        changes = {"alpha": smaller, "scale": plan.problem.scale, "epochs": plan.epochs}
-        fixes.append(Fix(f"Use α = {show(smaller)}", changes))
-
-    whole = plan.as_variant("batch")
-    alpha = plan.alpha if plan.alpha < plan.problem.alpha_limit else whole.forecast.brisk_alpha()
-    changes = {"alpha": alpha, "scale": plan.problem.scale, "epochs": _epochs_needed(whole, alpha)}
+    if forecast.steps_to(100 * plan.tolerance, smaller) <= plan.steps:
+        fixes.append(Fix(f"Use α = {show(smaller)}", _changes(plan, smaller, plan.epochs)))
+    whole = forecast.with_batches(plan.varied(variant="batch").batches)
+    alpha = plan.alpha if plan.alpha < whole.bowl.alpha_limit else whole.brisk_alpha()
+    changes = _changes(plan, alpha, _epochs_needed(plan.epochs, whole, alpha))
     return (*fixes, Fix("Use batch", {"variant": "batch", **changes}))
 
 
-def _epochs_needed(plan: Plan, alpha: float) -> int:
-    """The plan's own epochs, unless more are needed and few enough to wait for."""
-    forecast = plan.forecast
-    steps = forecast.steps_to(forecast.tolerance, alpha)
-    if not plan.steps < steps <= _PATIENCE:
-        return plan.epochs
-    return min(math.ceil(round_up(steps / plan.batches.per_epoch)), forecast.most_epochs)
+def _changes(plan: Plan, alpha: float, epochs: int) -> dict[str, Any]:
+    return {"alpha": alpha, "scale": plan.problem.scale, "epochs": epochs}
+
+
+def _epochs_needed(epochs: int, forecast: Forecast, alpha: float) -> int:
+    """The `epochs` given, unless more are needed and few enough to wait for."""
+    steps, per_epoch = forecast.steps_to(forecast.tolerance, alpha), forecast.batches.per_epoch
+    if not epochs * per_epoch < steps <= _PATIENCE:
+        return epochs
+    most = limits.most_steps(forecast.problem.parameters) // per_epoch
+    return min(math.ceil(round_up(steps / per_epoch)), most)

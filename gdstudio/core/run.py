@@ -12,10 +12,13 @@ import numpy as np
 
 from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.descent import descend
-from gdstudio.core.diagnosis import Verdict, diagnose
+from gdstudio.core.diagnosis import diagnose
+from gdstudio.core.fit import Fit
 from gdstudio.core.numbers import count
+from gdstudio.core.objective import Objective
 from gdstudio.core.plan import Plan
 from gdstudio.core.trace import Trace
+from gdstudio.core.verdict import Verdict
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,10 +36,28 @@ class Run:
             return self.trace.thetas
         return self.plan.problem.scaling.to_data_units(self.trace.thetas)
 
-    @property
+    @cached_property
     def costs(self) -> Floats:
         """(steps + 1,), over the whole training set."""
-        return self.trace.costs
+        return self._at_every_step(self.plan.problem.objective, self.trace.costs)
+
+    @cached_property
+    def held_out_costs(self) -> Floats | None:
+        objective, recorded = self.plan.problem.held_out_objective, self.trace.held_out_costs
+        return (
+            None if not objective or recorded is None else self._at_every_step(objective, recorded)
+        )
+
+    @property
+    def alphas(self) -> Floats:
+        """(steps,): the learning rate of each update."""
+        return self.plan.rates(np.arange(self.steps))
+
+    def cost_at(self, step: int) -> float:
+        """One of `costs`, without working them all out."""
+        if self.trace.cost_steps is None:
+            return float(self.trace.costs[step])
+        return self.plan.problem.cost(self.trace.thetas[step])
 
     def theta_at(self, step: int) -> Floats:
         """One row of `thetas`, without converting them all."""
@@ -48,7 +69,10 @@ class Run:
         """The indices of the rows used by update `step`, counted from 1."""
         if not 1 <= operator.index(step) <= self.steps:
             raise ValueError(f"step must be from 1 to {self.steps:,}, not {step}")
-        return self.plan.batches.of_step(int(step))
+        problem, rows = self.plan.problem, self.plan.batches.of_step(int(step))
+        if not isinstance(problem, Fit):
+            return rows[:0]
+        return rows if problem.split.numbers is None else problem.split.numbers[rows]
 
     @property
     def status(self) -> str:
@@ -68,7 +92,7 @@ class Run:
 
     @property
     def rows(self) -> int:
-        return self.plan.problem.data.rows
+        return self.plan.problem.rows
 
     @property
     def alpha(self) -> float:
@@ -84,39 +108,77 @@ class Run:
 
     @property
     def cost(self) -> float:
-        return float(self.costs[-1])
+        return float(self.trace.costs[-1])
 
     @property
-    def exact(self) -> dict[str, Any]:
-        return {"theta": self.plan.problem.exact.tolist(), "cost": self.plan.problem.lowest_cost}
+    def exact(self) -> dict[str, Any] | None:
+        theta = self.plan.problem.exact(self.trace.thetas[-1])
+        return (
+            None
+            if theta is None
+            else {"theta": theta.tolist(), "cost": self.plan.problem.lowest_cost}
+        )
 
     @property
-    def alpha_limit(self) -> float:
+    def alpha_limit(self) -> float | None:
         return self.plan.problem.alpha_limit
 
     @property
-    def distance(self) -> float:
-        """From the last parameters to the minimum."""
+    def accuracy(self) -> float | None:
+        """For a classifier, the share of training rows in their true class after the last step."""
+        fit = self.plan.problem
+        return (
+            fit.accuracy(self.trace.thetas[-1])
+            if isinstance(fit, Fit) and fit.model.classifies
+            else None
+        )
+
+    @property
+    def held_out_cost(self) -> float | None:
+        return self.held_out_cost_at(-1)
+
+    def held_out_cost_at(self, step: int) -> float | None:
+        objective = self.plan.problem.held_out_objective
+        with np.errstate(all="ignore"):
+            cost = objective.costs(self.trace.thetas[step][None])[0] if objective else np.nan
+        return float(cost) if np.isfinite(cost) else None
+
+    @property
+    def destination(self) -> Floats | None:
+        """The minimum that this run makes for, in the descent's units, if one is known."""
         problem = self.plan.problem
-        best = problem.scaling.to_data_units(problem.nearest_minimum(self.plan.start))
-        return math.dist(self.theta, best)
+        return problem.nearest_minimum(
+            self.plan.start if problem.quadratic else self.trace.thetas[-1]
+        )
+
+    @property
+    def distance(self) -> float | None:
+        """From the last parameters to the minimum."""
+        best = self.destination
+        return (
+            None
+            if best is None
+            else math.dist(self.theta, self.plan.problem.scaling.to_data_units(best))
+        )
 
     @cached_property
     def cost_range(self) -> tuple[float, float]:
-        return float(self.costs.min()), float(self.costs.max())
+        return float(self.trace.costs.min()), float(self.trace.costs.max())
 
     @cached_property
     def steps_to_one_percent(self) -> int | None:
-        """The first step whose cost is within 1% of the minimum, if there is one."""
-        lowest = self.plan.problem.lowest_cost
-        within = self.costs <= lowest + max(0.01 * lowest, self.plan.forecast.tolerance)
-        return int(within.argmax()) if within.any() else None
+        """The first step whose recorded cost is within 1% of the minimum, if there is one."""
+        if (lowest := self.plan.problem.lowest_cost) is None:
+            return None
+        within = self.trace.costs <= lowest + (
+            self.plan.tolerance if self.plan.is_perfect_fit else 0.01 * abs(lowest)
+        )
+        return self.trace.step_of_cost(int(within.argmax())) if within.any() else None
 
     @property
     def notes(self) -> list[str]:
-        """Rows left out, settings picked, and columns that add nothing."""
-        problem = self.plan.problem
-        return [*problem.data.notes, *filter(None, [self.plan.picked]), *problem.notes()]
+        """Rows left out, columns that add nothing, and settings picked."""
+        return [*self.plan.problem.notes(), *filter(None, [self.plan.picked])]
 
     def as_dict(self) -> dict[str, Any]:
         """The results as plain values, ready for JSON."""
@@ -132,8 +194,16 @@ class Run:
             "cost": self.cost,
             "exact": self.exact,
             "alpha_limit": self.alpha_limit,
+            "accuracy": self.accuracy,
+            "held_out_cost": self.held_out_cost,
             "notes": self.notes,
         }
+
+    def _at_every_step(self, objective: Objective, recorded: Floats) -> Floats:
+        if self.trace.cost_steps is None:
+            return recorded
+        with np.errstate(all="ignore"):
+            return objective.costs(self.trace.thetas)
 
     def __repr__(self) -> str:
         return f"<Run of {count(self.steps, 'step')}. {self.diagnosis}>"

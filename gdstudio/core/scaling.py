@@ -16,11 +16,12 @@ class Scaling:
     spread: Floats
 
     @classmethod
-    def named(cls, scale: str, summary: Summary) -> "Scaling":
-        means, deviations = summary.means[:-1], summary.deviations[:-1]
-        if scale == "standardize":
-            return cls(means, deviations)
-        return cls(np.zeros_like(means), np.ones_like(means))
+    def identity(cls, parameters: int) -> "Scaling":
+        return cls(np.zeros(parameters - 1), np.ones(parameters - 1))
+
+    @classmethod
+    def standardizing(cls, summary: Summary) -> "Scaling":
+        return cls(summary.means[:-1], summary.deviations[:-1])
 
     def features(self, x: Floats) -> Floats:
         return (x - self.shift) * self._gain

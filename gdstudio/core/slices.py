@@ -1,38 +1,75 @@
 """The cost over two parameters, with the others held still: what a contour plot shows."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from gdstudio.core.arrays import Floats
-from gdstudio.core.objective import Batch, SquaredError
+from gdstudio.core.fit_cost import FitCost
+from gdstudio.core.objective import Batch, Objective
+
+_VALUES_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True, eq=False)
-class Bowl:
-    bottom: Floats  # (2,)
-    valley: Floats | None  # the direction along which the bottom is flat, if it is
-    lowest: float
-    _objective: SquaredError
-    _rows: Batch  # rows whose cost, at an offset from the bottom, is the height there
+class Slice:
+    objective: Objective
+    batch: Batch
+    held: Floats
+    pair: Sequence[int]
 
-    @classmethod
-    def of(
-        cls, objective: SquaredError, batch: Batch, held: Floats, pair: tuple[int, int]
-    ) -> "Bowl":
-        """The batch's cost as the `pair` of parameters moves away from `held`."""
-        x, errors = batch.x[list(pair)].T, objective.errors(held, batch)
-        lengths = np.linalg.norm(x, axis=0)
-        lengths[lengths == 0] = 1
-        move, _, rank, _ = np.linalg.lstsq(x / lengths, -errors, rcond=1e-13)
-        r = np.asarray(np.linalg.qr(x, mode="r"))
-        valley = np.linalg.svd(r)[2][-1] if rank < 2 else None
-        best = held.copy()
-        best[list(pair)] += move / lengths
-        rows = Batch(r.T, np.zeros(len(r)), batch.weight)
-        return cls(best[list(pair)], valley, float(objective.cost(best, batch)), objective, rows)
+    @property
+    def is_bowl(self) -> bool:
+        return isinstance(self.objective, FitCost) and self.objective.is_quadratic
+
+    def thetas(self, points: Floats) -> Floats:
+        """Whole parameter vectors, as rows, for (..., 2) points."""
+        thetas = np.tile(self.held, (points[..., 0].size, 1))
+        thetas[:, list(self.pair)] = points.reshape(len(thetas), -1)
+        return thetas
+
+    def costs(self, points: Floats, check_in: Callable[[], None] = lambda: None) -> Floats:
+        """At each of (..., 2) points; NaN where the cost has no value."""
+        with np.errstate(all="ignore"):
+            if self.is_bowl:
+                return self._lowest + self.heights(points)
+            thetas, parts = self.thetas(points), []
+            stride = max(1, _VALUES_AT_ONCE // len(self.batch.y))
+            for first in range(0, len(thetas), stride):
+                parts.append(self.objective.costs(thetas[first : first + stride], self.batch))
+                check_in()
+        costs = np.concatenate(parts).reshape(points.shape[:-1])
+        return np.where(np.abs(costs) < 1e250, costs, np.nan)
+
+    # The rest is for bowls only, which need their rows just once.
 
     def heights(self, points: Floats) -> Floats:
-        """The cost above the bottom at each of (..., 2) points."""
-        offsets = (points - self.bottom).reshape(-1, 2)
-        return self._objective.costs(offsets, self._rows).reshape(points.shape[:-1])
+        """The cost above the bottom, with all its digits however close the point."""
+        return np.asarray(np.square((points - self.bottom) @ self._bowl[1].T).sum(axis=-1) / 2)
+
+    @property
+    def bottom(self) -> Floats:
+        return self._bowl[0]
+
+    @property
+    def valley(self) -> Floats | None:
+        """The direction along which the bottom is flat, if it is."""
+        return np.linalg.svd(self._bowl[1])[2][-1] if self._bowl[2] < len(self.pair) else None
+
+    @cached_property
+    def _lowest(self) -> float:
+        return float(self.objective.cost(self.thetas(self.bottom)[0], self.batch))
+
+    @cached_property
+    def _bowl(self) -> tuple[Floats, Floats, int]:
+        """The bottom, rows R such that the height is ½‖R·offset‖², and their rank."""
+        assert isinstance(self.objective, FitCost)
+        rows, targets = self.objective.as_least_squares(self.batch)
+        x = rows[:, list(self.pair)]
+        lengths = np.linalg.norm(x, axis=0)
+        lengths[lengths == 0] = 1
+        move, _, rank, _ = np.linalg.lstsq(x / lengths, targets - rows @ self.held, rcond=1e-13)
+        r = np.asarray(np.linalg.qr(x, mode="r"))
+        return self.held[list(self.pair)] + move / lengths, r, int(rank)

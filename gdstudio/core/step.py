@@ -1,5 +1,6 @@
 """The inside of one update: its rows, its gradient, and the gradients it might have had."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,8 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from gdstudio.core.arrays import Floats, Indices
-from gdstudio.core.objective import Batch, SquaredError
+from gdstudio.core.objective import Batch, Objective
+from gdstudio.core.optimizers import Now, State
 from gdstudio.core.run import Run
+from gdstudio.core.stretches import plain_stretch, values_per_step
 
 _PAGE = 100  # the most batches of one epoch that are looked at together
 _VALUES_AT_ONCE = 200_000
@@ -22,7 +25,7 @@ class Step:
     number: int
 
     @property
-    def objective(self) -> SquaredError:
+    def objective(self) -> Objective:
         return self.run.plan.problem.objective
 
     @property
@@ -38,6 +41,7 @@ class Step:
         return int(self.run.plan.batches.sizes(self.number - 1, 1)[0])
 
     def first_rows(self, most: int) -> Indices:
+        """Among the training rows."""
         if self.run.plan.settings.variant == "batch":
             return np.arange(min(most, self.size))
         return self._rows[:most]
@@ -53,6 +57,38 @@ class Step:
         return self.objective.gradient(self.before, self.batch)
 
     @property
+    def now(self) -> Now:
+        alpha = float(self.run.plan.rates(np.array([self.number - 1]))[0])
+        return Now(alpha, self.number, self.objective, self.batch)
+
+    @cached_property
+    def state(self) -> State:
+        """The optimizer's memory after this update, replayed from the last checkpoint."""
+        checkpoints = self.run.trace.checkpoints
+        if not checkpoints:
+            return ()
+        done, state = checkpoints[
+            bisect_left(checkpoints, self.number, key=lambda each: each[0]) - 1
+        ]
+        theta = np.array(self.run.trace.thetas[done])
+        return plain_stretch(self.run.plan, theta, state, done, self.number - done)[1]
+
+    @property
+    def velocity(self) -> Floats:
+        """How far the next step would carry on, were the ground suddenly flat."""
+        plan, now = self.run.plan, self.now._replace(t=self.number + 1)
+        if not self.state:
+            return 0 * self.after
+        return plan.optimizer.update(self.after, 0 * self.after, self.state, now)[0] - self.after
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether everything about this step can be found within a frame."""
+        plan = self.run.plan
+        at_hand = plan.settings.variant == "batch" or plan.batches.is_at_hand(self.number)
+        return at_hand and values_per_step(plan) <= 50_000
+
+    @cached_property
     def true_gradient(self) -> Floats:
         """The whole set's gradient, on the batch's scale (which differs only under sse)."""
         whole = self.objective.gradient(self.before, self.objective.whole_set)
@@ -81,13 +117,14 @@ class Step:
     @cached_property
     def single_row_gradients(self) -> Floats:
         """A sample of them, on the batch's scale: a yardstick that batch size does not change."""
-        rows = np.linspace(0, self.run.rows - 1, min(self.run.rows, 200)).astype(int)[:, None]
+        total = self.run.plan.batches.rows
+        rows = np.linspace(0, total - 1, min(total, 200)).astype(int)[:, None]
         shares = self.objective.share(self.size) / self.objective.share(1)
         return self._gradients(rows, np.ones(len(rows), int)) * shares
 
     @cached_property
     def _rows(self) -> Indices:
-        return self.run.batch(self.number)
+        return self.run.plan.batches.of_step(self.number)
 
     def _gradients(self, rows: Indices, sizes: Indices) -> Floats:
         batch = self.objective.side_by_side(rows, sizes)
@@ -104,5 +141,5 @@ def batch_costs(run: Run, check_in: Callable[[], None] = lambda: None) -> Floats
         batch = objective.side_by_side(batches.grid(done, steps), batches.sizes(done, steps))
         costs[done + 1 :][:steps] = objective.cost(run.trace.thetas[done:][:steps].T, batch)
         check_in()
-    costs[0] = costs[1] if run.steps else run.costs[0]
+    costs[0] = costs[1] if run.steps else run.trace.costs[0]
     return costs

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from gdstudio.core import randomness
+from gdstudio.core import limits, randomness
 from gdstudio.core.arrays import Floats
 from gdstudio.core.batches import Batches
 from gdstudio.core.descent import descend
-from gdstudio.core.optimizers import walk
 from gdstudio.core.plan import Plan
 from gdstudio.core.settings import read_setting
-from gdstudio.core.stretches import next_batches
+from gdstudio.core.stretches import descend_together
+from gdstudio.core.tuning import tuned_alpha
 
 MAX_VALUES = 10_000
 MAX_SEEDS = 100
@@ -36,13 +36,18 @@ class Sweep:
     progress: float = 1.0
 
     @property
-    def alpha_limit(self) -> float:
-        return self.plan.problem.alpha_limit
+    def alpha_limit(self) -> float | None:
+        return self.plan.problem.alpha_limit if self.plan.foreseeable else None
 
     @property
     def excess(self) -> Floats:
-        """`costs` above the minimum."""
-        return np.asarray(np.maximum(self.costs - self.plan.problem.lowest_cost, 0))
+        """`costs` above the minimum, or above the lowest of them where that is not known."""
+        lowest = self.plan.problem.lowest_cost
+        if lowest is None:
+            lowest = self.costs[np.isfinite(self.costs)].min(
+                initial=self.plan.problem.cost(self.plan.start)
+            )
+        return np.asarray(np.maximum(self.costs - lowest, 0))
 
     def changes_at(self, index: int) -> dict[str, Any]:
         """The settings that turn the swept run into the one at `values[index]`."""
@@ -59,6 +64,8 @@ def sweep(
     """Yield the sweep as it fills in. Further seeds redraw the start and order, not the data."""
     if setting not in ("alpha", "batch_size"):
         raise ValueError(f"a sweep is over alpha or batch_size, not {setting!r}")
+    if setting == "batch_size" and (plan.problem.minimum is None or not plan.problem.rows):
+        raise ValueError("a sweep over batch size needs data, and a known minimum")
     if seeds is None:
         seeds = 1 if setting == "alpha" and plan.batches.whole else 5
     if not (isinstance(seeds, int | np.integer) and 1 <= seeds <= MAX_SEEDS):
@@ -79,7 +86,9 @@ def sweep(
 
 def _usual_values(plan: Plan, setting: str) -> Floats:
     if setting == "alpha":
-        rates = np.geomspace(1e-4, 3, 100) * 2 / plan.forecast.curvatures[0]
+        forecast = plan.foreseeable
+        edge = 2 / forecast.curvatures[0] if forecast else 10 * tuned_alpha(plan)
+        rates = np.geomspace(1e-4, 3, 100) * edge
         return np.array([float(f"{rate:.3g}") for rate in rates])
     sizes = 2.0 ** np.arange(10)
     return np.asarray(sizes[sizes < max(plan.batches.rows, 2)])
@@ -88,36 +97,34 @@ def _usual_values(plan: Plan, setting: str) -> Floats:
 def _fill_final_costs(result: Sweep, seed: int) -> Iterator[float]:
     """Every rate descends at once, over the same batches."""
     plan = _redrawn(result.plan, seed)
-    objective, rates = plan.problem.objective, result.values
-    thetas, done = np.tile(plan.start[:, None], len(rates)), 0
-    while done < plan.steps:
-        batches = [batch.widened() for batch in next_batches(plan, done, len(rates))]
-        with np.errstate(all="ignore"):
-            thetas = walk(objective, thetas, batches, rates, keep=1)[0]
-            costs = objective.costs(thetas.T)
-        done += len(batches)
+    starts = np.tile(plan.start[:, None], len(result.values))
+    for done, thetas in descend_together(plan, starts, result.values):  # noqa: B007
         yield done / plan.steps
+    with np.errstate(all="ignore"):
+        costs = plan.problem.objective.costs(thetas.T)
     result.costs[:, seed] = np.where(np.isnan(costs), np.inf, costs)
 
 
 def _fill_noise_floors(result: Sweep, seed: int) -> Iterator[float]:
     """Starting at the minimum keeps slowness, which large batches suffer, out of the measure."""
     for index in range(len(result.values)):
-        plan = _redrawn(result.plan, seed, **result.changes_at(index))
-        settling = 1 / max(plan.alpha * plan.forecast.curvatures[-1], 1e-9)
+        plan = _redrawn(result.plan, seed, schedule="constant", **result.changes_at(index))
+        settling = 1 / max(plan.alpha * plan.forecast.curvatures[-1], 1e-9) if plan.forecast else 0
         steps = np.clip(20 * settling, *_HOVER_STEPS)
-        epochs = min(math.ceil(steps / plan.batches.per_epoch), plan.forecast.most_epochs)
+        most = limits.most_steps(plan.problem.parameters) // plan.batches.per_epoch
+        epochs = min(math.ceil(steps / plan.batches.per_epoch), most)
+        assert plan.problem.minimum is not None
         for trace in descend(replace(plan, start=plan.problem.minimum, epochs=epochs)):
             yield (index + min(trace.steps / steps, 1)) / len(result.values)
             if trace.steps >= steps:
                 break
         if not trace.blew_up:
-            result.costs[index, seed] = trace.costs[trace.steps // 4 :].mean()
+            result.costs[index, seed] = trace.costs_from(trace.steps // 4).mean()
 
 
 def _redrawn(plan: Plan, offset: int, **changes: Any) -> Plan:
     settings = plan.settings.changed(seed=(plan.settings.seed + offset) % 2**32, **changes)
     batches, start = Batches(plan.batches.rows, settings, plan.origin.examples), plan.start
-    if settings.start == "random":
+    if settings.start == "random" or (settings.start is None and plan.problem.rows):
         start = randomness.for_start(settings.seed).randn(len(start))
     return replace(plan, settings=settings, batches=batches, start=start)

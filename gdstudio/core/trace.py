@@ -2,19 +2,26 @@
 
 from dataclasses import dataclass
 
-from gdstudio.core.arrays import Floats
+import numpy as np
+
+from gdstudio.core.arrays import Floats, Indices
+from gdstudio.core.optimizers import State
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """Row k is the state after k updates, in the descent's units. Row 0 is the start.
+    """Row k of `thetas` is the state after k updates, in the descent's units; row 0 the start.
 
+    Where a cost needs all of many rows, only the `cost_steps` have theirs worked out.
     A later trace of the same run shares these rows and only adds to them.
     """
 
     thetas: Floats  # (steps + 1, parameters)
-    costs: Floats  # (steps + 1,), over the whole set
-    finished: bool
+    costs: Floats  # over the whole training set
+    held_out_costs: Floats | None
+    cost_steps: Indices | None  # None: every step
+    checkpoints: list[tuple[int, State]]  # the optimizer's memory, now and then
+    finished: bool = False
     blew_up: bool = False
 
     def __post_init__(self) -> None:
@@ -22,4 +29,13 @@ class Trace:
 
     @property
     def steps(self) -> int:
-        return len(self.costs) - 1
+        return len(self.thetas) - 1
+
+    def step_of_cost(self, index: int) -> int:
+        return int(index if self.cost_steps is None else self.cost_steps[index])
+
+    def costs_from(self, step: int) -> Floats:
+        """The recorded costs of that step and those after it."""
+        return self.costs[
+            step if self.cost_steps is None else np.searchsorted(self.cost_steps, step) :
+        ]

@@ -22,7 +22,7 @@ def steps_within(plan: Plan, work: Any, unit: Unit) -> Any:
     """How many of the run's steps that much work completes; negative before it begins."""
     if unit == "epochs":
         work = work * plan.batches.rows * (1 + 1e-15)  # 29/100 epochs is 29 rows, not 28.99…
-    whole = np.floor(work).astype(np.int64)
+    whole = np.floor(np.minimum(work, 1e17)).astype(np.int64)
     if unit == "steps":
         return whole - plan.origin.steps
     return plan.batches.steps_within(whole - plan.origin.examples + plan.batches.examples_after(0))

@@ -3,7 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
+from gdstudio.core.fit import Fit
+from gdstudio.core.losses import Absolute, Huber
 from gdstudio.core.numbers import show
+from gdstudio.core.problem import Problem
 from gdstudio.core.step import Step
 from gdstudio.files.project import Notation
 
@@ -22,7 +27,7 @@ Line = list[str | Fraction]
 @dataclass(frozen=True)
 class Arithmetic:
     table: list[list[str]]  # headings, some of the batch's rows, then the sums over all of them
-    lines: list[Line]
+    lines: list[Line]  # the model, each gradient, then the update
 
     def as_text(self) -> str:
         lines = (
@@ -32,84 +37,145 @@ class Arithmetic:
         return "\n".join([*("\t".join(row) for row in self.table), *lines])
 
 
-def symbol(index: int, notation: Notation, parameters: int) -> str:
-    """A parameter's name: θ₀ and θ₁, b and w, or b and m."""
+def symbols(problem: Problem, notation: Notation) -> list[str]:
+    """The parameters' short names: θ₀ and θ₁, b and w, or b and m; a formula keeps its own."""
+    if not (isinstance(problem, Fit) and problem.model.linear):
+        return list(problem.parameter_names)
+    weights = problem.parameters - problem.model.intercept
     if notation == "theta":
-        return f"θ{index}".translate(_SUBSCRIPTS)
-    return "b" if index == 0 else _numbered(notation[0], index, parameters)
+        return ["θ₀"] * problem.model.intercept + _numbered("θ", weights, always=True)
+    return ["b"] * problem.model.intercept + _numbered(notation[0], weights)
 
 
-def feature(index: int, parameters: int) -> str:
-    """The symbol of the feature that parameter `index` multiplies: x, or x₁, x₂ and so on."""
-    return _numbered("x", index, parameters)
+def labelled(problem: Problem, notation: Notation) -> list[str]:
+    """Each symbol, with what it stands for."""
+    pairs = zip(symbols(problem, notation), problem.parameter_names, strict=True)
+    return [short if short == name else f"{short}  {name}" for short, name in pairs]
+
+
+def feature_symbols(features: int) -> list[str]:
+    return _numbered("x", features)
 
 
 def number(value: float, digits: int = 6, *, pad: bool = False) -> str:
     return show(value, digits, pad=pad).replace("-", "−")
 
 
-def write_out(step: Step, notation: Notation, pair: tuple[int, int]) -> Arithmetic:
-    """The update of the two parameters in `pair`; any others go the same way."""
-    run, parameters, shown = step.run, len(step.before), sorted(pair)
-    letter = "z" if run.scale == "standardize" else "x"
-    features = {index: _numbered(letter, index, parameters) for index in shown if index}
-    names = [symbol(index, notation, parameters) for index in range(parameters)]
-    sums = step.gradient / (2 * step.batch.weight)
-
-    factors: dict[str, Line] = {
-        "half-mse": [Fraction("1", f"{step.size:,}")],
-        "mse": [Fraction("2", f"{step.size:,}")],
-        "sse": ["2"],
-    }
-    factor = factors[run.plan.problem.cost]
-    lines: list[Line] = [[_model(step, names, letter)]]
-    for index in shown:
-        total = f"Σ e·{features[index]}" if index else "Σ e"
-        result = f" × {_operand(sums[index])} = {number(step.gradient[index])}"
-        lines.append(
-            [Fraction("∂J", f"∂{names[index]}"), " = ", *factor, f" {total} = ", *factor, result]
-        )
-    for index in shown:
-        change = f"{number(run.alpha)} × {_operand(step.gradient[index])}"
-        result = f" = {number(step.before[index])} − {change} = {number(step.after[index])}"
-        name = names[index]
-        lines.append([f"{name} ← {name} − α ", Fraction("∂J", f"∂{name}"), result])
-
-    table = _table(step, features)
-    totals = [number(sums[0]), *(number(sums[index]) for index in features)]
-    table.append(["Σ", *[""] * (len(features) + 2), *totals])
-    return Arithmetic(table, lines)
+def write_out(step: Step, notation: Notation, pair: tuple[int, ...]) -> Arithmetic:
+    """The update of the parameters in `pair`; any others go the same way."""
+    problem = step.run.plan.problem
+    names = dict(enumerate(symbols(problem, notation)))
+    shown = {index: names[index] for index in sorted(pair) if index in names}
+    if isinstance(problem, Fit):
+        table, lines = _from_rows(step, problem, list(names.values()), shown)
+    else:
+        place = ", ".join(map(number, step.before))
+        table, lines = [], [[f"J({place}) = {number(problem.cost(step.before))}"]]
+        lines += [[_slope(name), f" = {number(step.gradient[i])}"] for i, name in shown.items()]
+    return Arithmetic(table, lines + _update(step, shown))
 
 
-def _model(step: Step, names: list[str], letter: str) -> str:
-    if len(names) > 2:
-        last = _numbered(letter, len(names) - 1, len(names))
-        dots = " + …" if len(names) > 3 else ""
-        return f"ŷ = {names[0]} + {names[1]}{letter}₁{dots} + {names[-1]}{last}"
-    intercept, slope = step.before
-    sign = "−" if slope < 0 else "+"
-    numbers = f"{number(intercept)} {sign} {number(abs(slope))} {letter}"
-    return f"ŷ = {names[0]} + {names[1]}{letter} = {numbers}"
+def _from_rows(
+    step: Step, fit: Fit, names: list[str], shown: dict[int, str]
+) -> tuple[list[list[str]], list[Line]]:
+    """The table of rows, and the lines that lead from it to the gradient."""
+    terms, push, push_heading = _terms(fit, names), *_push(fit)
+    products = {i: f"{push}·{terms[i]}" if terms[i] else push for i in shown}
+    sums = fit.objective.summed_gradient(step.before, step.batch)
+    doubled = "2" if fit.measure.convention in ("mse", "sse") else "1"
+    factor = doubled if fit.measure.convention == "sse" else Fraction(doubled, f"{step.size:,}")
 
+    lines: list[Line] = [[_model(step, fit, names, terms)]]
+    for index, name in shown.items():
+        symbolic, numeric = f" Σ {products[index]}", f" × {_operand(sums[index])}"
+        if fit.objective.penalty is not None and (penalty := fit.objective.penalty[index]):
+            symbolic += f" + λ{name}"
+            numeric += f" + {number(penalty)} × {_operand(step.before[index])}"
+        result = f"{numeric} = {number(step.gradient[index])}"
+        lines.append([_slope(name), " = ", factor, f"{symbolic} = ", factor, result])
 
-def _table(step: Step, features: dict[int, str]) -> list[list[str]]:
     rows = step.first_rows(SHOWN_ROWS + 1 if step.size == SHOWN_ROWS + 1 else SHOWN_ROWS)
-    batch = step.objective.batch(rows)
-    errors = step.objective.errors(step.before, batch)
-    predictions = step.objective.errors(step.before, batch._replace(y=0 * batch.y))
-    x = batch.x[list(features)]
-    columns = [*x, batch.y, predictions, errors, *(errors * x)]
-    products = [f"e·{name}" for name in features.values()]
-    table = [["row", *features.values(), "y", "ŷ", "e = ŷ − y", *products]]
-    for place, row in enumerate(rows):
-        table.append([f"{row + 1:,}", *(number(column[place]) for column in columns)])
+    batch = fit.objective.batch(rows)
+    predictions = fit.model.predict(step.before, batch.x)
+    pushes, jacobian = (
+        fit.measure.loss.slope(predictions, batch.y),
+        fit.model.jacobian(step.before, batch.x),
+    )
+    weighed = [index for index in shown if terms[index]]
+    inputs = {terms[i]: batch.x[i] for i in weighed} if fit.model.linear else {"x": batch.x[0]}
+    columns = inputs | {"y": batch.y, "ŷ": fit.model.output(predictions), push_heading: pushes}
+    columns |= {products[index]: pushes * jacobian[index] for index in weighed}
+
+    numbers = rows if fit.split.numbers is None else fit.split.numbers[rows]
+    table = [["row", *columns]]
+    for row, values in zip(numbers, np.array(list(columns.values())).T, strict=True):
+        table.append([f"{row + 1:,}", *map(number, values)])
     if step.size > len(rows):
         table.append([f"and {step.size - len(rows):,} more rows"])
-    return table
+    totals = {products[index]: sums[index] for index in weighed}
+    if fit.model.intercept:
+        totals[push_heading] = sums[0]
+    table.append(["Σ", *(number(totals[name]) if name in totals else "" for name in columns)])
+    return table, lines
 
 
-def _numbered(letter: str, index: int, parameters: int) -> str:
-    return letter if parameters == 2 else f"{letter}{index}".translate(_SUBSCRIPTS)
+def _update(step: Step, shown: dict[int, str]) -> list[Line]:
+    plan, lines = step.run.plan, list[Line]()
+    plain, alpha = plan.settings.optimizer == "plain", number(float(step.now.alpha))
+    if not plain:
+        lines += [[equation] for equation in plan.optimizer.equations]
+    for index, name in shown.items():
+        before, after = step.before[index], step.after[index]
+        if plain:
+            result = f" = {number(before)} − {alpha} × {_operand(step.gradient[index])} = {number(after)}"
+            lines.append([f"{name} ← {name} − α ", _slope(name), result])
+        else:
+            memory = zip(plan.optimizer.memory, step.state, strict=True)
+            kept = "".join(f"{letter} = {number(values[index])},  " for letter, values in memory)
+            lines.append(
+                [f"{kept}{name} ← {number(before)} − {_operand(before - after)} = {number(after)}"]
+            )
+    return lines
+
+
+def _push(fit: Fit) -> tuple[str, str]:
+    """The symbol for the loss's slope at one row, and its definition."""
+    if isinstance(fit.measure.loss, Absolute):
+        return "d", "d = sign(ŷ − y)"
+    return ("d", "d = clip(ŷ − y)") if isinstance(fit.measure.loss, Huber) else ("e", "e = ŷ − y")
+
+
+def _terms(fit: Fit, names: list[str]) -> list[str]:
+    """What each parameter multiplies; nothing, for the intercept."""
+    if not fit.model.linear:
+        return [f"∂ŷ/∂{name}" for name in names]
+    terms = list(fit.model.term_names(feature_symbols(fit.data.features)))
+    if fit.scale == "standardize":
+        terms = _numbered("z", len(terms))
+    return [""] * fit.model.intercept + terms
+
+
+def _model(step: Step, fit: Fit, names: list[str], terms: list[str]) -> str:
+    if not fit.model.linear:
+        return f"ŷ = {fit.model.written(step.before.tolist(), ['x'])}"
+    parts = [name + term for name, term in zip(names, terms, strict=True)]
+    sides = [" + ".join(parts if len(parts) <= 3 else [*parts[:2], "…", parts[-1]])]
+    if len(parts) <= 2:
+        numbers = (
+            f"{number(v)} {term}".strip() for v, term in zip(step.before, terms, strict=True)
+        )
+        sides.append(" + ".join(numbers).replace("+ −", "− "))
+    return " = ".join(["ŷ", *(f"σ({side})" if fit.model.classifies else side for side in sides)])
+
+
+def _slope(name: str) -> Fraction:
+    return Fraction("∂J", f"∂{name}")
+
+
+def _numbered(letter: str, count: int, *, always: bool = False) -> list[str]:
+    if count == 1 and not always:
+        return [letter]
+    return [f"{letter}{index + 1}".translate(_SUBSCRIPTS) for index in range(count)]
 
 
 def _operand(value: float) -> str:

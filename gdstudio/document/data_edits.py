@@ -6,14 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from gdstudio.core.arrays import Floats
-from gdstudio.core.dataset import Dataset
-from gdstudio.core.plan import Plan
+from gdstudio.core.dataset import Dataset, feature_names
+from gdstudio.core.fit import Fit
+from gdstudio.core.plan import PICKABLE, Plan
 from gdstudio.files.project import Entry, Project
 
 
 def with_data(project: Project, data: Dataset | None) -> Project:
     """Start afresh on other data: a rate, length and start that suited the old would not suit."""
-    settings = project.settings.changed(alpha=None, epochs=None, scale=None, start=None)
+    old, features = project.settings, data.features if data else 1
+    suits = not old.chosen_model.classifies and (features == 1 or old.chosen_model.many_features)
+    model = "logistic" if data and data.is_two_valued else old.model if suits else "linear"
+    settings = old.changed(
+        **dict.fromkeys((*PICKABLE, "start", "surface", "features")), model=model
+    )
+    if (settings.optimizer, settings.cost) == ("newton", "mae"):
+        settings = settings.changed(cost=None)
     return Project(data, (Entry(settings),))
 
 
@@ -39,7 +47,10 @@ def delete_rows(project: Project, plans: Sequence[Plan], rows: Sequence[int] | F
 
 
 def _table(project: Project, plans: Sequence[Plan]) -> Floats:
-    return np.array((project.data or plans[project.selected].problem.data).columns)
+    fit = plans[project.selected].problem
+    if not isinstance(fit, Fit):
+        raise ValueError("a surface has no data to edit")
+    return np.array((project.data or fit.split.all).columns)
 
 
 def _with_table(project: Project, plans: Sequence[Plan], table: Floats) -> Project:
@@ -47,5 +58,7 @@ def _with_table(project: Project, plans: Sequence[Plan], table: Floats) -> Proje
         return replace(project, data=replace(project.data, x=table[:-1].T, y=table[-1]))
     # Generated points become the user's own. The runs must not be picked anew because of that.
     runs = [replace(e, settings=plan.definite) for e, plan in zip(project.runs, plans, strict=True)]
-    data = Dataset(table[:-1].T, table[-1], source="generated points, edited")
+    data = Dataset(
+        table[:-1].T, table[-1], feature_names(len(table) - 1), source="generated points, edited"
+    )
     return replace(project, data=data, runs=tuple(runs))

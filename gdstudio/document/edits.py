@@ -3,30 +3,55 @@
 from dataclasses import replace
 from typing import Any
 
-from gdstudio.core.numbers import round_down, round_up
-from gdstudio.core.plan import BEGINNING, Origin, Plan
+from gdstudio.core.plan import BEGINNING, PICKABLE, Origin
+from gdstudio.core.planning import parameter_names
 from gdstudio.core.run import Run
 from gdstudio.core.settings import SPECS, Settings
+from gdstudio.core.surfaces import SURFACE_TITLES
 from gdstudio.core.work import work_after
 from gdstudio.files.project import MAX_RUNS, Entry, Project
 
-_SHARED = {"start", "seed"} | {name for name, spec in SPECS.items() if spec.generates_data}
+_SHARED = {"start", "seed", "model", "formula", "surface", "condition", "hold_out"} | {
+    name for name, spec in SPECS.items() if spec.generates_data
+}
 
 
 def change_settings(project: Project, changes: dict[str, Any]) -> Project:
     """Change the selected run, and every run where the setting is one they share."""
     common = {name: changes[name] for name in changes.keys() & _SHARED if project.shared}
-    if project.entry.origin != BEGINNING:
-        common.pop("start", None)
     runs = []
     for index, entry in enumerate(project.runs):
-        if index == project.selected:
-            origin = BEGINNING if "start" in changes else entry.origin
-            runs.append(replace(entry, settings=entry.settings.changed(**changes), origin=origin))
-        else:
-            own = {k: v for k, v in common.items() if k != "start" or entry.origin == BEGINNING}
-            runs.append(replace(entry, settings=entry.settings.changed(**own)))
+        own = dict(changes if index == project.selected else common)
+        # A branch's start is its own, and a typed start suits only runs of the same shape.
+        apart = entry.origin != BEGINNING or project.entry.origin != BEGINNING
+        if index != project.selected and (
+            apart or _size(entry.settings, project) != _size(project.settings, project)
+        ):
+            own.pop("start", None)
+        runs.append(_changed(entry, own, project))
     return replace(project, runs=tuple(runs))
+
+
+def _changed(entry: Entry, changes: dict[str, Any], project: Project) -> Entry:
+    old, new = entry.settings, entry.settings.changed(**changes)
+    reopened: dict[str, Any] = {}
+    if (new.model, _kind_of(new.surface)) != (old.model, _kind_of(old.surface)):
+        # A rate, length and start that suited one problem would not suit the other.
+        reopened = dict.fromkeys((*PICKABLE, "start"))
+        reopened |= {} if new.chosen_model.many_features else {"features": 1}
+    elif isinstance(old.start, tuple) and _size(new, project) != len(old.start):
+        reopened = {"start": None}
+    changes = reopened | changes
+    origin = BEGINNING if "start" in changes else entry.origin
+    return replace(entry, settings=old.changed(**changes), origin=origin)
+
+
+def _kind_of(surface: str) -> str:
+    return surface if surface in ("", *SURFACE_TITLES) else "typed"
+
+
+def _size(settings: Settings, project: Project) -> int:
+    return len(parameter_names(settings, project.data))
 
 
 def change_entry(project: Project, index: int, **changes: Any) -> Project:
@@ -66,39 +91,9 @@ def remove(project: Project) -> Project:
     return replace(project, runs=runs, selected=min(project.selected, len(runs) - 1))
 
 
-def three_variants(project: Project, plan: Plan) -> Project:
-    """Batch, stochastic and mini-batch, at one rate that is stable for all, for equal epochs."""
-    single_rows = plan.as_variant("stochastic").forecast
-    rows = plan.batches.rows
-    base = plan.definite.changed(
-        alpha=min(
-            plan.alpha, single_rows.brisk_alpha(), plan.as_variant("batch").forecast.brisk_alpha()
-        ),
-        epochs=single_rows.brief_epochs(50),
-        batch_size=max(1, min(plan.settings.batch_size, rows // 10)),
-    )
-    entries = [Entry(base.changed(variant=name)) for name in ("batch", "stochastic", "mini-batch")]
-    return _with_only(project, entries)
-
-
-def three_rates(project: Project, plan: Plan) -> Project:
-    """Batch descent at a rate that crawls, one that converges and one that diverges."""
-    forecast = plan.as_variant("batch").forecast
-    right = forecast.brisk_alpha()
-    steps = min(max(forecast.steps_to(forecast.tolerance, right), 20), 100_000)
-    base = plan.definite.changed(variant="batch", epochs=round_up(steps))
-    rates = round_down(right / 50), right, float(f"{plan.problem.alpha_limit * 1.08:.2g}")
-    return replace(_with_only(project, [Entry(base.changed(alpha=a)) for a in rates]), selected=1)
-
-
 def _with_added(project: Project, settings: Settings, origin: Origin) -> Project:
     unused = set(range(MAX_RUNS)) - {entry.look for entry in project.runs}
     if len(project.runs) == MAX_RUNS:
         raise ValueError(f"a project holds at most {MAX_RUNS} runs; remove one first")
     entry = Entry(settings, look=min(unused), origin=origin)
     return replace(project, runs=(*project.runs, entry), selected=len(project.runs))
-
-
-def _with_only(project: Project, entries: list[Entry]) -> Project:
-    runs = tuple(replace(entry, look=look) for look, entry in enumerate(entries))
-    return replace(project, runs=runs, selected=0)

@@ -2,20 +2,33 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from gdstudio.core.kinds import Choice
 from gdstudio.core.numbers import show
 from gdstudio.core.plan import BEGINNING, Plan
+from gdstudio.core.run import Run
 from gdstudio.core.settings import SPECS
 from gdstudio.files.project import Project
 
 
-def run_names(project: Project, plans: Sequence[Plan]) -> list[str]:
-    facts = [_facts(plan) for plan in plans]
+def run_names(project: Project, runs: Sequence[Run]) -> list[str]:
+    facts = [_facts(run, runs) for run in runs]
     differing = [key for key in facts[0] if len({each[key] for each in facts} - {None}) > 1]
+    differing.sort(key=lambda key: key != "optimizer")
     if len(differing) > 1 and "epochs" in differing:
         differing.remove("epochs")  # the least telling difference
     names = [
-        entry.name or ", ".join(filter(None, (own[key] for key in differing or ["variant"])))
+        entry.name
+        or ", ".join(
+            filter(
+                None,
+                (
+                    own[key]
+                    for key in differing or ["optimizer" if project.settings.surface else "variant"]
+                ),
+            )
+        )
         for entry, own in zip(project.runs, facts, strict=True)
     ]
     return [
@@ -24,13 +37,15 @@ def run_names(project: Project, plans: Sequence[Plan]) -> list[str]:
     ]
 
 
-def _facts(plan: Plan) -> dict[str, str | None]:
+def _facts(run: Run, runs: Sequence[Run]) -> dict[str, str | None]:
     """A phrase for each setting; None where the setting plays no part in this run."""
-    settings = plan.definite
+    plan, settings = run.plan, run.plan.definite
     facts: dict[str, str | None] = {}
     for name, spec in SPECS.items():
         value = getattr(settings, name)
-        if isinstance(spec.kind, Choice):
+        if value is None or not settings.plays_a_part(name):
+            facts[name] = "" if value is None and settings.plays_a_part(name) else None
+        elif isinstance(spec.kind, Choice):
             facts[name] = spec.kind.labels[value]
         elif isinstance(value, tuple):
             facts[name] = f"start {', '.join(show(number, 3) for number in value[:2])}"
@@ -38,11 +53,18 @@ def _facts(plan: Plan) -> dict[str, str | None]:
             facts[name] = f"{spec.label.lower()} {show(value) if type(value) is float else value}"
     facts["alpha"] = f"α = {show(plan.alpha)}"
     facts["batch_size"] = None
-    if settings.variant == "mini-batch":
+    if settings.variant == "mini-batch" and not settings.surface:
         facts["variant"] = f"Mini-batch of {plan.batches.size:,}"
-    if settings.variant == "batch":
-        facts["order"] = None
     facts["origin"] = ""
     if plan.origin != BEGINNING:
-        facts |= {"origin": f"from step {plan.origin.steps:,}", "start": None, "epochs": None}
+        gone = "" if any(_passes_through(other, plan) for other in runs) else " of an earlier run"
+        facts |= {"origin": f"from step {plan.origin.steps:,}{gone}", "start": None, "epochs": None}
     return facts
+
+
+def _passes_through(run: Run, branch: Plan) -> bool:
+    """Whether `run` is still the one that `branch` left."""
+    step = branch.origin.steps - run.plan.origin.steps
+    if run.plan is branch or step < 0 or step > run.steps:
+        return run.plan is not branch and not run.trace.finished
+    return bool(np.array_equal(run.theta_at(step), branch.settings.start or ()))

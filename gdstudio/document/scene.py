@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from gdstudio.core.plan import Plan, make_plan
+from gdstudio.core.fit import CheckIn, Fit
+from gdstudio.core.plan import Plan
+from gdstudio.core.planning import make_plan
 from gdstudio.core.problem import Problem
 from gdstudio.core.run import Run, unfold
 from gdstudio.document.naming import run_names
@@ -32,12 +34,18 @@ class Scene:
         return self.run.plan.problem
 
     @property
+    def fit(self) -> Fit:
+        """The problem, for views that are shown only when it has data."""
+        assert isinstance(self.problem, Fit)
+        return self.problem
+
+    @property
     def plans(self) -> list[Plan]:
         return [run.plan for run in self.runs]
 
     @cached_property
     def names(self) -> list[str]:
-        return run_names(self.project, self.plans)
+        return run_names(self.project, self.runs)
 
     @cached_property
     def shown(self) -> list[Shown]:
@@ -49,9 +57,13 @@ class Scene:
     def shares_data(self, run: Run) -> bool:
         return run.plan.problem.source == self.problem.source
 
+    def shares_space(self, run: Run) -> bool:
+        """Whether its parameters mean the same as the selected run's, and have the same best."""
+        return run.plan.problem.space == self.problem.space
+
     def is_comparable(self, run: Run) -> bool:
         """Whether its costs measure the same thing as the selected run's."""
-        return self.shares_data(run) and run.plan.problem.cost == self.problem.cost
+        return run.plan.problem.yardstick == self.problem.yardstick
 
     @property
     def finished(self) -> bool:
@@ -63,7 +75,9 @@ class Scene:
         return sum(shares) / len(shares)
 
 
-def compute(project: Project, earlier: Scene | None) -> Iterator[Scene]:
+def compute(
+    project: Project, earlier: Scene | None, check_in: CheckIn = lambda: None
+) -> Iterator[Scene]:
     """Yield the project's scene as it fills in, reusing the runs that have not changed."""
     same_data = earlier and earlier.project.data is project.data
     known = list(earlier.runs) if earlier and same_data else []
@@ -72,7 +86,9 @@ def compute(project: Project, earlier: Scene | None) -> Iterator[Scene]:
         run = next((each for each in known if _is_result_of(each, entry)), None)
         if run is None:
             problems = [each.plan.problem for each in known]
-            growing[index] = unfold(make_plan(entry.settings, project.data, entry.origin, problems))
+            growing[index] = unfold(
+                make_plan(entry.settings, project.data, entry.origin, problems, check_in)
+            )
             known.append(run := next(growing[index]))
         runs.append(run)
     if not growing:

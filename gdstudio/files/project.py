@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gdstudio.core.dataset import Dataset
-from gdstudio.core.plan import BEGINNING, Origin, Plan, check
+from gdstudio.core.plan import BEGINNING, Origin, Plan
+from gdstudio.core.planning import check
 from gdstudio.core.settings import Settings
 from gdstudio.core.work import Unit
 
@@ -12,7 +13,7 @@ SUFFIX = ".gds"
 MAX_RUNS = 12
 MAX_NAME_LENGTH = 80
 
-Layer = Literal["residuals", "squares", "gradients", "batch-bowl", "batch-loss"]
+Layer = Literal["residuals", "squares", "gradients", "batch-bowl", "batch-loss", "field", "basins"]
 Notation = Literal["theta", "wb", "mb"]
 
 
@@ -80,6 +81,8 @@ class View:
     layers: frozenset[Layer] = frozenset({"residuals", "gradients", "batch-bowl", "batch-loss"})
     notation: Notation = "theta"
     sweep: Literal["alpha", "batch_size"] | None = None
+    relief: bool = False  # whether the cost is shown in 3-D
+    angles: tuple[float, float] | None = None  # its turn and tilt, once changed
     zooms: dict[str, tuple[float, float, float, float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -87,6 +90,8 @@ class View:
             raise ValueError("the cursor is out of range")
         if min(self.pair) < 0 or self.pair[0] == self.pair[1]:
             raise ValueError("the contour needs two different parameters")
+        if self.angles and not max(map(abs, self.angles)) <= 360:
+            raise ValueError("the 3-D view's angles are out of range")
         for left, right, bottom, top in self.zooms.values():
             if not (-1e150 < left < right < 1e150 and -1e150 < bottom < top < 1e150):
                 raise ValueError("a plot's range is out of bounds")

@@ -10,7 +10,8 @@ import msgspec
 import numpy as np
 
 from gdstudio.core.dataset import Dataset, check_size
-from gdstudio.core.plan import Plan, make_plan
+from gdstudio.core.plan import PICKABLE, Plan
+from gdstudio.core.planning import make_plan, parameter_names
 from gdstudio.core.problem import Problem
 from gdstudio.files.atomic import replacing
 from gdstudio.files.project import Entry, Project, View
@@ -19,7 +20,6 @@ FORMAT = "gdstudio project"
 VERSION = 1
 _DESCRIPTION, _NUMBERS = "project.json", "data.f64"
 _MAX_DESCRIPTION_BYTES = 1_000_000
-_PICKABLE = ("alpha", "epochs", "scale")
 
 
 @dataclass
@@ -35,6 +35,7 @@ class _DataDescription:
     y_name: str
     source: str
     notes: tuple[str, ...]
+    labels: tuple[str, str] | None = None
 
 
 @dataclass
@@ -49,17 +50,17 @@ class _Description(_Header):
 
 def save_project(path: Path, project: Project, view: View) -> None:
     data = project.data
-    if not _suits(view, data):  # the view lags behind an edit until its runs are computed
+    if not _suits(view, project):  # the view lags behind an edit until its runs are computed
         view = replace(view, pair=View().pair)
     description = _Description(
         FORMAT,
         VERSION,
-        _DataDescription(data.rows, data.x_names, data.y_name, data.source, data.notes)
+        _DataDescription(data.rows, data.x_names, data.y_name, data.source, data.notes, data.labels)
         if data
         else None,
         tuple(replace(entry, settings=plan.definite) for entry, plan in _planned(project)),
         tuple(
-            tuple(name for name in _PICKABLE if getattr(entry.settings, name) is None)
+            tuple(name for name in PICKABLE if getattr(entry.settings, name) is None)
             for entry in project.runs
         ),
         project.selected,
@@ -105,24 +106,28 @@ def _read(archive: zipfile.ZipFile, description: _Description) -> tuple[Project,
         raw = _member(archive, _NUMBERS, 8 * shape[0] * shape[1])
         columns = np.frombuffer(raw, "<f8").reshape(shape)
         data = Dataset(
-            columns[:-1].T, columns[-1], about.x_names, about.y_name, about.source, about.notes
+            columns[:-1].T,
+            columns[-1],
+            about.x_names,
+            about.y_name,
+            about.source,
+            about.notes,
+            about.labels,
         )
-    if not _suits(description.view, data):
-        raise ValueError("the contour shows a parameter that does not exist")
     saved = Project(data, description.runs, description.selected, description.shared)
+    if not _suits(description.view, saved):
+        raise ValueError("the contour shows a parameter that does not exist")
     return _with_picks_left_open(saved, description.picked), description.view
 
 
-def _suits(view: View, data: Dataset | None) -> bool:
-    return max(view.pair) <= (data.features if data else 1)
+def _suits(view: View, project: Project) -> bool:
+    return max(view.pair) < max(len(parameter_names(project.settings, project.data)), 2)
 
 
 def _with_picks_left_open(saved: Project, picked: tuple[tuple[str, ...], ...]) -> Project:
     """Hand settings back to gdstudio to pick, but only where it still picks the saved values."""
     opened = [
-        replace(
-            entry, settings=entry.settings.changed(**{n: None for n in _PICKABLE if n in names})
-        )
+        replace(entry, settings=entry.settings.changed(**{n: None for n in PICKABLE if n in names}))
         for entry, names in zip(saved.runs, picked, strict=True)
     ]
     replanned = _planned(replace(saved, runs=tuple(opened)))

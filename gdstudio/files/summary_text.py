@@ -1,26 +1,46 @@
 """A run in a few lines of plain text."""
 
-from gdstudio.core.numbers import count, equation, show, show_exactly
-from gdstudio.core.plan import Plan, make_plan
-from gdstudio.core.remedies import Fix
+from gdstudio.core.arrays import Floats
+from gdstudio.core.dataset import Dataset
+from gdstudio.core.fit import Fit
+from gdstudio.core.numbers import count, show, show_exactly
+from gdstudio.core.plan import PICKABLE, Plan
+from gdstudio.core.planning import make_plan
 from gdstudio.core.run import Run
+from gdstudio.core.verdict import Fix
 
 
 def summary_text(run: Run) -> str:
-    plan, problem, data = run.plan, run.plan.problem, run.plan.problem.data
-    variant = plan.settings.variant
-    if variant == "mini-batch":
-        variant += f" of {plan.batches.size:,}"
-    scaled = ", standardized" if run.scale == "standardize" else ""
-    facts = {
-        "Data": f"{count(run.rows, 'row')}, {data.source or 'generated'}{scaled}",
-        "Descent": f"{variant}, {count(run.steps, 'step')} in {count(run.epochs, 'epoch')}",
-        "Alpha": f"{show(run.alpha, 6)} (limit for batch: {show(run.alpha_limit, 6)})",
-        "Fit": equation(run.theta.tolist(), data.x_names, data.y_name),
-        "Exact": equation(problem.exact.tolist(), data.x_names, data.y_name),
-        "Cost": f"{show(run.cost, 6)} ({problem.cost}; minimum {show(problem.lowest_cost, 6)})",
-    }
-    lines = [f"{label:<9}{text}" for label, text in facts.items()]
+    plan, problem, settings = run.plan, run.plan.problem, run.plan.settings
+    method = settings.variant + f" of {plan.batches.size:,}" * (settings.variant == "mini-batch")
+    extras = [settings.optimizer] * (settings.optimizer != "plain")
+    extras += [f"{settings.schedule} schedule"] * (settings.schedule != "constant")
+    limit = f" (limit for plain batch: {show(run.alpha_limit, 6)})" if run.alpha_limit else ""
+    exact = problem.exact(run.trace.thetas[-1])
+    if isinstance(problem, Fit):
+        scaled = ", standardized" if run.scale == "standardize" else ""
+        work = f"{count(run.steps, 'step')} in {count(run.epochs, 'epoch')}"
+        facts = {"Data": f"{count(run.rows, 'row')}, {problem.data.source or 'generated'}{scaled}"}
+        facts |= {
+            "Descent": ", ".join([method, *extras, work]),
+            "Alpha": show(run.alpha, 6) + limit,
+        }
+        facts["Fit"] = problem.written(run.theta)
+        facts["Exact"] = "" if exact is None else problem.written(exact)
+        about = [problem.measure.convention]
+    else:
+        facts = {
+            "Surface": settings.surface,
+            "Descent": f"{settings.optimizer}, {count(run.steps, 'step')}",
+        }
+        facts |= {"Alpha": show(run.alpha, 6) + limit, "End": _point(run.theta)}
+        facts["Minimum"], about = "" if exact is None else _point(exact), []
+    if problem.lowest_cost is not None:
+        about.append(f"minimum {show(problem.lowest_cost, 6)}")
+    facts["Cost"] = show(run.cost, 6) + f" ({'; '.join(about)})" * bool(about)
+    facts["Held out"] = "" if run.held_out_cost is None else show(run.held_out_cost, 6)
+    facts["Accuracy"] = "" if run.accuracy is None else f"{run.accuracy:.1%}"
+    lines = [f"{label:<9}{text}" for label, text in facts.items() if text]
     lines += [f"{'Note':<9}{note}" for note in run.notes]
     lines += ["", run.diagnosis]
     if run.verdict and run.verdict.fixes:
@@ -29,14 +49,21 @@ def summary_text(run: Run) -> str:
     return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
 
 
+def _point(theta: Floats) -> str:
+    return f"x = {show(theta[0], 6)}, y = {show(theta[1], 6)}"
+
+
 def _flags(plan: Plan, fix: Fix) -> str:
     """The options that apply a fix when added to the end of the same command."""
     settings, problem = plan.settings.changed(**fix.changes), plan.problem
-    data = problem.data if problem.source is problem.data else None
+    data = problem.source if isinstance(problem.source, Dataset) else None
     fixed = make_plan(settings, data, plan.origin, [problem])
-    flags = []
-    if settings.variant != plan.settings.variant:
-        flags.append(f"--variant {settings.variant}")
+    others = {name: getattr(settings, name) for name in fix.changes if name not in PICKABLE}
+    flags = [
+        f"--{name}={','.join(map(show_exactly, value))}" if name == "start" else f"--{name} {value}"
+        for name, value in others.items()
+        if value != getattr(plan.settings, name)
+    ]
     # Unless scaling is asked for, giving alpha switches it off.
     if fixed.problem.scale != (plan.settings.scale or "none"):
         flags.append(f"--scale {fixed.problem.scale}")

@@ -61,10 +61,13 @@ def launch(file: Path | None = None, project: Project | None = None) -> None:
     if isinstance(app, Application):
         app.file_opened.connect(window.files.open_path)
     window.show()
-    if file:
-        QTimer.singleShot(0, window, lambda: window.files.open_path(file))
-    elif not project:
-        QTimer.singleShot(0, window, window.recovery.offer)
+
+    def begin() -> None:
+        recovered = not project and window.recovery.offer()
+        if file and not recovered:
+            window.files.open_path(file)
+
+    QTimer.singleShot(0, window, begin)
     loop = QEventLoop()
     window.destroyed.connect(loop.quit)
     # Python's own Ctrl+C would only surface as an error inside some later slot.

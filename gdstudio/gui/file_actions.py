@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QObject
-from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QWidget
 
 from gdstudio.core.dataset import Dataset
 from gdstudio.document.data_edits import with_data
@@ -91,8 +91,10 @@ class FileActions(QObject):
     def edit_table(self) -> None:
         from gdstudio.gui.dialogs.data_table import DataTable
 
-        if self._studio.scene:
-            table = self._window.findChild(DataTable) or DataTable(self._window, self._studio)
+        if self._studio.scene and self._studio.scene.problem.rows:
+            table = self._window.findChild(DataTable) or DataTable(
+                self._window, self._studio, self.save
+            )
             table.show()
             table.raise_()
 
@@ -118,6 +120,7 @@ class FileActions(QObject):
     def save_to(self, path: Path) -> bool:
         from gdstudio.files.project_file import save_project
 
+        _finish_typing()
         document, project, view = (
             self._studio.document,
             self._studio.project,
@@ -138,6 +141,7 @@ class FileActions(QObject):
 
     def may_discard(self) -> bool:
         """Whether the open project can go: it is saved, or the user says so."""
+        _finish_typing()
         if not self._studio.document.modified:
             return True
         buttons = Button.Save | Button.Discard | Button.Cancel
@@ -171,7 +175,12 @@ class FileActions(QObject):
         self._use_data(load())
 
     def _use_data(self, data: Dataset | None) -> None:
-        if self._studio.edit(lambda project: with_data(project, data)):
+        """Other data begin another project, unless this one is too slight to miss."""
+        studio = self._studio
+        if studio.document.path or len(studio.project.runs) > 1:
+            if self.may_discard():
+                studio.open(Document(with_data(studio.project, data), saved=data is None), View())
+        elif studio.edit(lambda project: with_data(project, data)):
             self._studio.restart_view()
 
     @contextmanager
@@ -182,6 +191,12 @@ class FileActions(QObject):
             pass
         except ValueError as error:
             tell(self._window, headline, str(error))
+
+
+def _finish_typing() -> None:
+    """A value typed without Enter counts too."""
+    if isinstance(field := QApplication.focusWidget(), QLineEdit):
+        field.clearFocus()
 
 
 def _last_folder() -> Path:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from gdstudio import __version__
 from gdstudio.document import edits
+from gdstudio.files.project import Layer
 from gdstudio.gui import preferences
 from gdstudio.gui.dialogs.messages import tell
 from gdstudio.gui.plots.history_plot import uses_log_work
@@ -67,6 +68,17 @@ class Menus(QObject):
     def _view(self, menu: QMenu) -> None:
         self._switch(menu, "Inside this step", "inside", "I")
         self._switch(menu, "Show what lies ahead", "show_ahead", "A")
+        self._switch(menu, "Cost in 3-D", "relief", "3")
+        turns = menu.addMenu("Turn the 3-D view")
+        for side, turn in {
+            "Left": (-10, 0),
+            "Right": (10, 0),
+            "Up": (0, 8),
+            "Down": (0, -8),
+        }.items():
+            self._add(turns, f"Turn {side.lower()}", partial(self._turn, *turn), f"Alt+{side}")
+        self._layer(menu, "Gradient field", "field", "G")
+        self._layer(menu, "Basins of a surface", "basins", "B")
         self._switch(menu, "Log cost", "log_cost", "L")
         self._switch(menu, "Log steps", "log_work", "Shift+L", lambda: uses_log_work(self._studio))
         menu.addSeparator()
@@ -74,7 +86,9 @@ class Menus(QObject):
             menu, "Zoom in on the minimum", partial(self._window.board.contour.zoom, 0.5), "+", "="
         )
         self._add(menu, "Zoom out", partial(self._window.board.contour.zoom, 2), "-")
-        self._add(menu, "Reset all views", lambda: self._studio.set_view(zooms={}), "0")
+        self._add(
+            menu, "Reset all views", lambda: self._studio.set_view(zooms={}, angles=None), "0"
+        )
         menu.addSeparator()
         themes, group = menu.addMenu("Theme"), QActionGroup(self)
         for choice in ("system", "light", "dark"):
@@ -107,6 +121,7 @@ class Menus(QObject):
         menu.addSeparator()
         self._add(menu, "The three variants", runs.three_variants)
         self._add(menu, "α too small, right, too large", runs.three_rates)
+        self._add(menu, "Race the optimizers", runs.race)
         menu.addSeparator()
         self._add(menu, "Sweep α", partial(runs.sweep, "alpha"))
         self._add(menu, "Sweep batch size", partial(runs.sweep, "batch_size"))
@@ -131,6 +146,18 @@ class Menus(QObject):
         action = self._add(menu, text, lambda: self._studio.set_view(**{name: not ticked()}), key)
         action.setCheckable(True)
         self._ticks[action] = ticked
+
+    def _layer(self, menu: QMenu, text: str, layer: Layer, key: str) -> None:
+        action = self._add(menu, text, partial(self._studio.toggle_layer, layer), key)
+        action.setCheckable(True)
+        self._ticks[action] = lambda: layer in self._studio.view.layers
+
+    def _turn(self, turn: float, tilt: float) -> None:
+        from gdstudio.gui.plots.relief import Relief
+
+        for relief in self._window.findChildren(Relief):
+            if relief.isVisible():
+                relief.rotate(turn, tilt)
 
     def _refresh(self) -> None:
         self.actions["Undo"].setEnabled(self._studio.document.can_undo)

@@ -13,7 +13,6 @@ from gdstudio.document.timeline import Timeline
 from gdstudio.gui.worker import Deferred, Report
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
-_QUICK_BATCH_VALUES = 10_000
 
 
 class Player(QObject):
@@ -57,16 +56,14 @@ class Player(QObject):
         run = self._run
         if not run or not run.steps:
             return None
-        step, batches = Step(run, max(1, self.step_of(run))), run.plan.batches
+        step = Step(run, max(1, self.step_of(run)))
 
         def warm_up(report: Report) -> Step:
-            report((step.gradient, step.other_gradients, step.page))  # each is kept once found
-            return step
+            report((step.gradient, step.true_gradient, step.other_gradients, step.page, step.state))
+            return step  # which keeps each of those
 
-        small = batches.size * run.plan.problem.parameters <= _QUICK_BATCH_VALUES
-        if run.plan.settings.variant == "batch" or (small and batches.is_at_hand(step.number)):
-            return self._step.get((run.plan, step.number), lambda _: step, quick=True)
-        return self._step.get((run.plan, step.number), warm_up, quick=False)
+        job = (lambda _: step) if (quick := step.is_quick) else warm_up
+        return self._step.get((run.plan, step.number), job, quick=quick)
 
     def follow(self, scene: Scene, unit: Unit, position: float | None = None) -> None:
         """Keep the cursor's place in a new scene, unless told a new one."""

@@ -12,9 +12,10 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QStandardPaths, QTimer
 from PySide6.QtGui import QColor, QFontInfo, QPixmap
 
+from gdstudio.core.settings import Settings
 from gdstudio.document.document import Document
 from gdstudio.files.examples import EXAMPLES
-from gdstudio.files.project import Project, View
+from gdstudio.files.project import Entry, Project, View
 from gdstudio.gui import theme
 from gdstudio.gui.app import application
 from gdstudio.gui.widgets.basics import icon
@@ -35,7 +36,7 @@ def self_test() -> int:
         window = Window()
         window.show()
         with tempfile.TemporaryDirectory() as folder:
-            for check in (_play, _look, _read_tables, _keep_project, _compare):
+            for check in (_play, _look, _read_tables, _keep_project, _compare, _other_problems):
                 name = check.__name__.strip("_").replace("_", " ")
                 check(window, Path(folder))
                 if errors:
@@ -117,6 +118,19 @@ def _compare(window: Window, _: Path) -> None:
     _wait(lambda: window.settled)
     side = window.board.side
     _expect(side is not None and side.sweep.result is not None, "the sweep")
+
+
+def _other_problems(window: Window, _: Path) -> None:
+    problems: list[dict[str, object]] = [
+        {"model": "logistic", "features": 2},
+        {"model": "slope"},
+        {"surface": "himmelblau", "optimizer": "adam"},
+    ]
+    for changes in problems:
+        project = Project(None, (Entry(Settings().changed(**changes)),))
+        window.studio.open(Document(project), View(layers=frozenset({"field", "basins"})))
+        _wait(lambda: window.settled)
+        _expect(window.verdict.outcome.text() == "Converged", f"the verdict on {changes}")
 
 
 def _write_workbook(path: Path, rows: list[tuple[int, float]]) -> None:

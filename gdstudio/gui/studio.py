@@ -9,14 +9,14 @@ from PySide6.QtCore import QObject, Signal
 from gdstudio.document import edits
 from gdstudio.document.document import Document
 from gdstudio.document.scene import Scene, compute
-from gdstudio.files.project import Project, View
+from gdstudio.files.project import Layer, Project, View
 from gdstudio.gui.player import Player
 from gdstudio.gui.worker import Report, Worker
 
 # A zoom means nothing once its plot's axes measure something else.
 _ZOOMS_LOST = {
-    "unit": {"loss", "parameters"},
-    "log_work": {"loss", "parameters"},
+    "unit": {"loss", "parameters", "rate"},
+    "log_work": {"loss", "parameters", "rate"},
     "log_cost": {"loss"},
     "pair": {"contour"},
 }
@@ -74,9 +74,10 @@ class Studio(QObject):
         return True
 
     def edit_with_scene(self, change: Callable[[Project, Scene], Project], **options: bool) -> bool:
-        """For edits that build on computed runs; skipped in the instant those are out of date."""
+        """For edits that build on computed runs; refused while those are out of date."""
         scene = self.scene
         if not scene or (scene.project.runs != self.project.runs and not options.get("gesture")):
+            self.refused.emit("the runs are not ready yet; try again once they are computed")
             return False
         return self.edit(lambda project: change(project, scene), **options)
 
@@ -110,6 +111,9 @@ class Studio(QObject):
         if self.scene:
             self._show(self.scene)
 
+    def toggle_layer(self, layer: Layer) -> None:
+        self.set_view(layers=self.view.layers ^ {layer})
+
     def restart_view(self, **changes: Any) -> None:
         """Look at the next scene from its beginning, unzoomed."""
         self._opening_view = replace(self.view, cursor=0, pair=(0, 1), zooms={}, **changes)
@@ -120,7 +124,7 @@ class Studio(QObject):
         project, earlier = self.project, self.scene
 
         def job(report: Report) -> Scene:
-            for scene in compute(project, earlier):
+            for scene in compute(project, earlier, lambda: report(None)):
                 report(scene)
             return scene
 
@@ -132,14 +136,16 @@ class Studio(QObject):
         self.player.more_coming = False
         self.changed.emit()
 
-    def _show(self, scene: Scene) -> None:
+    def _show(self, scene: Scene | None) -> None:
+        if not scene:  # the worker is still planning
+            return
         earlier, self.scene = self.scene, scene
-        if earlier and earlier.problem.scale != scene.problem.scale:
-            self._drop_zooms({"contour", "parameters"})
+        if earlier and _axes_of(earlier) != _axes_of(scene):
+            self._drop_zooms(set(self.view.zooms))
         opening = self._opening_view if scene.project == self.project else None
         if opening:
             self.view, self._opening_view = opening, None
-        if max(self.view.pair) >= scene.problem.parameters:
+        if max(self.view.pair) >= max(scene.problem.parameters, 2):
             self.view = replace(self.view, pair=(0, 1), zooms={})
         self.player.more_coming = self.computing
         self.player.follow(scene, self.view.unit, opening.cursor if opening else None)
@@ -157,3 +163,8 @@ class Studio(QObject):
         self.refused.emit(
             str(error) if isinstance(error, ValueError) else "there is too little memory"
         )
+
+
+def _axes_of(scene: Scene) -> object:
+    settings = scene.run.plan.settings
+    return scene.problem.scale, settings.model, settings.surface

@@ -9,7 +9,7 @@ from textbook import COSTS, VARIANTS
 
 import gdstudio
 from gdstudio.core import limits
-from gdstudio.core.plan import make_plan
+from gdstudio.core.planning import make_plan
 from gdstudio.core.run import complete
 from gdstudio.core.settings import Settings
 

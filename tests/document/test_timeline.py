@@ -6,7 +6,8 @@ import textbook
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gdstudio.core.plan import Origin, make_plan
+from gdstudio.core.plan import Origin
+from gdstudio.core.planning import make_plan
 from gdstudio.core.settings import Settings
 from gdstudio.core.work import steps_within, work_after
 from gdstudio.document import edits

@@ -1,12 +1,15 @@
 """The data as a table whose edits reach the plots at once."""
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
 from gdstudio.core.dataset import Dataset
+from gdstudio.core.fit import Fit
 from gdstudio.core.numbers import parse_real, show_exactly
 from gdstudio.document import data_edits
 from gdstudio.document.scene import Scene
@@ -19,7 +22,7 @@ Role = Qt.ItemDataRole
 
 
 class DataTable(QDialog):
-    def __init__(self, parent: QWidget, studio: Studio) -> None:
+    def __init__(self, parent: QWidget, studio: Studio, save: Callable[[], object]) -> None:
         super().__init__(parent)
         self._studio = studio
         self.setWindowTitle("Data")
@@ -40,6 +43,7 @@ class DataTable(QDialog):
         self.resize(480, 520)
         QShortcut(QKeySequence.StandardKey.Undo, self, studio.undo)
         QShortcut(QKeySequence.StandardKey.Redo, self, studio.redo)
+        QShortcut(QKeySequence.StandardKey.Save, self, save)
         studio.refused.connect(self.status.setText)
         studio.changed.connect(self.status.clear)
 
@@ -47,7 +51,9 @@ class DataTable(QDialog):
         """It starts at the data's mean, where it leaves the best line as it was."""
 
         def added(project: Project, scene: Scene) -> Project:
-            means = [float(f"{mean:.12g}") for mean in scene.problem.summary.means]
+            means = [float(f"{mean:.12g}") for mean in map(np.mean, self.model.dataset.columns)]
+            if self.model.dataset.is_two_valued:
+                means[-1] = round(means[-1])
             return data_edits.add_row(project, scene.plans, means)
 
         if self._studio.edit_with_scene(added):
@@ -71,26 +77,26 @@ class _Model(QAbstractTableModel):
     def __init__(self, parent: QWidget, studio: Studio) -> None:
         super().__init__(parent)
         self._studio = studio
-        self._data = self._current_data()
+        self.dataset: Dataset = self._current_data()
         studio.project_changed.connect(self._refresh)
         studio.changed.connect(self._refresh)
 
     def rowCount(self, parent: Index | None = None) -> int:
-        return self._data.rows
+        return self.dataset.rows
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return self._data.features + 1
+        return self.dataset.features + 1
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role != Role.DisplayRole:
             return None
-        names = (*self._data.x_names, self._data.y_name)
+        names = (*self.dataset.x_names, self.dataset.y_name)
         return names[section] if side == Qt.Orientation.Horizontal else str(section + 1)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.EditRole):
             return None
-        return show_exactly(self._data.columns[index.column()][index.row()])
+        return show_exactly(self.dataset.columns[index.column()][index.row()])
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
@@ -103,15 +109,17 @@ class _Model(QAbstractTableModel):
         return text != self.data(index) and self._studio.edit_with_scene(edited)
 
     def _current_data(self) -> Dataset:
-        assert self._studio.scene
-        return self._studio.project.data or self._studio.scene.problem.data
+        fit = self._studio.scene.problem if self._studio.scene else None
+        return self._studio.project.data or (
+            fit.split.all if isinstance(fit, Fit) else self.dataset
+        )
 
     def _refresh(self) -> None:
         data = self._current_data()
-        if (data.x.shape, data.x_names) != (self._data.x.shape, self._data.x_names):
+        if (data.x.shape, data.x_names) != (self.dataset.x.shape, self.dataset.x_names):
             self.beginResetModel()
-            self._data = data
+            self.dataset = data
             self.endResetModel()
-        elif data is not self._data:
-            self._data = data
+        elif data is not self.dataset:
+            self.dataset = data
             self.dataChanged.emit(self.index(0, 0), self.index(data.rows - 1, data.features))

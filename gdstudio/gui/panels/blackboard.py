@@ -33,7 +33,10 @@ class Blackboard(QWidget):
             measure = QFontMetrics(theme.font(13)).horizontalAdvance
             full_rows = [row for row in arithmetic.table if len(row) > 1]
             columns = [max(map(measure, each)) + 12 for each in zip(*full_rows, strict=True)]
-            width = max(sum(map(_width, line)) for line in arithmetic.lines)
+            model, *equations = (sum(map(_width, line)) for line in arithmetic.lines)
+            width = max(equations if columns else [model, *equations])
+            if columns:  # the model stands above the table
+                columns[0] += max(0, model - sum(columns))
             if not afresh and len(columns) == len(self._columns):
                 columns = list(map(max, columns, self._columns))
                 width = max(width, self._equations_width)
@@ -51,18 +54,18 @@ class Blackboard(QWidget):
             model, *equations = arithmetic.lines
             self._draw_line(painter, model, 0, _MODEL // 2)
             x, y = (sum(self._columns) + _GUTTER, 0) if self._side_by_side else (0, _MODEL)
-            for index, line in enumerate(equations):
-                self._draw_line(painter, line, x, y + _LINE * index + _LINE // 2)
-            top = _MODEL if self._side_by_side else _MODEL + _LINE * len(equations) + 4
-            self._draw_table(painter, arithmetic.table, top)
+            for line in equations:
+                self._draw_line(painter, line, x, y + _height(line) // 2)
+                y += _height(line)
+            self._draw_table(painter, arithmetic.table, _MODEL if self._side_by_side else y + 4)
 
     def _fit(self, arithmetic: Arithmetic, room: QSize) -> None:
         table, equations = (
             _MODEL + _ROW * len(arithmetic.table),
-            _LINE * (len(arithmetic.lines) - 1),
+            sum(map(_height, arithmetic.lines[1:])),
         )
         width, height = sum(self._columns) + _GUTTER + self._equations_width, max(table, equations)
-        self._side_by_side = room.width() >= _SMALLEST * width
+        self._side_by_side = bool(arithmetic.table) and room.width() >= _SMALLEST * width
         if not self._side_by_side:
             width, height = max(sum(self._columns), self._equations_width), table + equations + 4
         zoom = min(room.width() / width, max(room.height() / height, 0.9), _LARGEST)
@@ -95,6 +98,10 @@ class Blackboard(QWidget):
             else:
                 painter.drawText(x, y + 5, piece)
             x += width
+
+
+def _height(line: Line) -> int:
+    return _LINE if any(isinstance(piece, Fraction) for piece in line) else _ROW + 2
 
 
 def _width(piece: str | Fraction) -> int:

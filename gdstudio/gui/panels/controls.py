@@ -1,4 +1,4 @@
-"""The left-hand panel: four controls, and three sections folded away."""
+"""The left-hand panel: four controls, and the rest folded away."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
@@ -7,7 +7,8 @@ from gdstudio.core.kinds import Choice
 from gdstudio.core.settings import SPECS
 from gdstudio.gui.file_actions import FileActions
 from gdstudio.gui.panels.data_section import DataSection
-from gdstudio.gui.panels.fields import Field
+from gdstudio.gui.panels.fields import why_not
+from gdstudio.gui.panels.method_sections import ModelSection, OptimizerSection
 from gdstudio.gui.panels.runs_section import RunsSection
 from gdstudio.gui.panels.slider_fields import AlphaField, BatchSizeField, NoiseField
 from gdstudio.gui.studio import Studio
@@ -27,18 +28,20 @@ class Controls(QScrollArea):
         self.variant = Segments(
             spec.kind.labels, lambda name: studio.change_settings({"variant": name})
         )
-        explain(self.variant, spec.help)
         self.alpha, self.batch_size = AlphaField(studio), BatchSizeField(studio)
         self.noise = NoiseField(studio)
         self.whose = label(muted=True)
         self.notes = label(muted=True, wrap=True)
         self.notes.hide()
 
-        optimizer = QWidget()
-        names = ("epochs", "cost", "order", "start")
-        optimizer.setLayout(column(*(Field(studio, name).line() for name in names), gap=6))
         self.data, self.runs = DataSection(studio, files), RunsSection(studio)
-        contents = {"Data": self.data, "Optimizer": optimizer, "Runs": self.runs}
+        self.model, self.optimizer = ModelSection(studio), OptimizerSection(studio)
+        contents = {
+            "Data": self.data,
+            "Model": self.model,
+            "Optimizer": self.optimizer,
+            "Runs": self.runs,
+        }
         self.sections = {title: Section(title, widget) for title, widget in contents.items()}
 
         panel = QWidget()
@@ -64,6 +67,9 @@ class Controls(QScrollArea):
     def _refresh(self) -> None:
         scene = self._studio.scene
         self.variant.show_choice(self._studio.project.settings.variant)
+        obstacle = why_not(self._studio, "variant")
+        self.variant.setEnabled(not obstacle)
+        explain(self.variant, obstacle or SPECS["variant"].help)
         self.whose.setVisible(bool(scene and len(scene.runs) > 1))
         if scene:
             self.whose.setText(f"Editing {scene.names[scene.project.selected]}")

@@ -4,6 +4,7 @@ import random
 
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
+from gdstudio.core.fit import Fit
 from gdstudio.core.numbers import count, show
 from gdstudio.core.settings import SPECS
 from gdstudio.gui.file_actions import FileActions
@@ -11,7 +12,7 @@ from gdstudio.gui.panels.fields import Field
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import button, check_box, column, icon_button, label, row
 
-_GENERATOR = ("points", "intercept", "slope", "x_min", "x_max", "outliers")
+_GENERATOR = ("points", "features", "intercept", "slope", "x_min", "x_max", "outliers")
 
 
 class DataSection(QWidget):
@@ -29,11 +30,9 @@ class DataSection(QWidget):
         )
         self.edit_points = button("Edit on plot", lambda: None, "Add, drag and delete points.")
         self.edit_points.setCheckable(True)
-        editing = row(self.edit_points, button("Edit table…", files.edit_table), gap=6)
-
-        self.generator = QWidget()
-        self.generator.setLayout(
-            column(*(Field(studio, name).line() for name in _GENERATOR), gap=6)
+        self._editing = QWidget()
+        self._editing.setLayout(
+            row(self.edit_points, button("Edit table…", files.edit_table), gap=6)
         )
         self.reroll = icon_button("dice", "New seed", self._reroll, "Draw everything afresh.")
         self.standardize = check_box("Standardize features", self._scale, SPECS["scale"].help)
@@ -47,22 +46,30 @@ class DataSection(QWidget):
         for index, cell in enumerate(self.effects):
             effects.addWidget(cell, 1 + index // 2, 1 + index % 2)
         seed = Field(studio, "seed").line(self.reroll)
-        parts = self.source, opening, editing, self.generator, seed, self.standardize, effects
+        self._scaling = QWidget()
+        self._scaling.setLayout(column(self.standardize, effects, gap=6))
+        generator = (Field(studio, name).line() for name in _GENERATOR)
+        parts = self.source, opening, self._editing, *generator, seed, self._scaling
         self.setLayout(column(*parts, gap=6))
         studio.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         if not (scene := self._studio.scene):
             return
-        problem, data = scene.problem, scene.problem.data
-        self.source.setText(f"{count(data.rows, 'row')}: {data.source or 'generated'}")
-        self.generator.setVisible(scene.project.data is None)
-        self.edit_points.setEnabled(data.features == 1)
-        self.standardize.setChecked(problem.scale == "standardize")
-        both = sorted([problem, problem.other_scaling], key=lambda each: each.scale != "none")
-        figures = [each.condition for each in both] + [each.alpha_limit for each in both]
-        for cell, figure in zip(self.effects, figures, strict=True):
-            cell.setText(show(figure, 3))
+        fit = scene.problem if isinstance(scene.problem, Fit) else None
+        data = fit.split.all if fit else None
+        about = f"{count(data.rows, 'row')}: {data.source or 'generated'}" if data else ""
+        self.source.setText(about or "A surface has no data.")
+        self._editing.setVisible(data is not None)
+        self.edit_points.setEnabled(data is not None and data.features == 1)
+        bowls = fit.squared_bowls if fit else None
+        self._scaling.setVisible(bowls is not None)
+        self.standardize.setChecked(scene.problem.scale == "standardize")
+        if bowls:
+            limits = [show(b.alpha_limit, 3) if scene.problem.quadratic else "–" for b in bowls]
+            texts = [show(bowl.condition, 3) for bowl in bowls] + limits
+            for cell, text in zip(self.effects, texts, strict=True):
+                cell.setText(text)
 
     def _reroll(self) -> None:
         old = self._studio.project.settings.seed

@@ -3,10 +3,11 @@
 from typing import Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QComboBox, QLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
-from gdstudio.core.kinds import Choice, Point
+from gdstudio.core.kinds import Choice, Point, Text
 from gdstudio.core.numbers import show_exactly
+from gdstudio.core.plan import PICKABLE
 from gdstudio.core.settings import SPECS
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import STRETCH, choice_box, explain, label, row, select
@@ -15,6 +16,8 @@ from gdstudio.gui.widgets.text_field import TextField
 
 class Field(QObject):
     """A label and an editor that follow one setting of the selected run."""
+
+    hides = True  # when the setting plays no part; otherwise it is disabled
 
     def __init__(self, studio: Studio, name: str, *, bold: bool = False) -> None:
         super().__init__(studio)
@@ -25,56 +28,70 @@ class Field(QObject):
             self.editor = choice_box(self._spec.label, self._spec.kind.labels, self._enter)
             self.editor.setFixedWidth(148)
         else:
-            self.editor = TextField(
-                self._spec.label, 148 if isinstance(self._spec.kind, Point) else 92
-            )
+            wide = isinstance(self._spec.kind, Point | Text)
+            self.editor = TextField(self._spec.label, 148 if wide else 92)
             self.editor.entered.connect(self._enter)
         self.editor.setObjectName(name)
         self.label.setBuddy(self.editor)
         self.parts: list[QWidget] = [self.label, self.editor]
+        self._line = QWidget()
         self._tip = ""
         studio.project_changed.connect(self.refresh)
         studio.changed.connect(self.refresh)
 
-    def line(self, *extras: QWidget) -> QLayout:
-        return row(self.label, STRETCH, *extras, self.editor, gap=4)
+    def line(self, *extras: QWidget) -> QWidget:
+        self._line.setLayout(row(self.label, STRETCH, *extras, self.editor, gap=4))
+        return self._line
 
     @property
     def value(self) -> Any:
-        """The setting, or what gdstudio picked for it."""
-        value, scene = getattr(self._studio.project.settings, self.name), self._studio.scene
-        return getattr(scene.run.plan.definite, self.name) if value is None and scene else value
+        """The setting, or what stands in for it while it is left open."""
+        settings, scene = self._studio.project.settings, self._studio.scene
+        value = getattr(settings, self.name)
+        if value is not None or not scene:
+            return value
+        if self.name == "start":
+            return tuple(scene.run.plan.start.tolist()) if settings.surface else "random"
+        holder = scene.run.plan.definite if self.name in PICKABLE else settings.chosen_optimizer
+        return getattr(holder, self.name, None)
 
     def refresh(self) -> None:
+        obstacle = why_not(self._studio, self.name)
+        tip = obstacle or self._spec.help.replace("alpha", "α")
+        if self._spec.default is None and not obstacle:
+            tip += " Clear the field to let gdstudio pick."
+        if tip != self._tip:
+            self._tip = tip
+            if self.hides and self.name != "surface":
+                self._line.setHidden(bool(obstacle))
+            for part in self.parts:
+                part.setEnabled(not obstacle)
+                explain(part, tip)
+        if obstacle and self.hides:
+            return
         if isinstance(self.editor, QComboBox):
             select(self.editor, self.value)
         else:
             self.editor.show_text(_text(self.value))
-        obstacle = self._obstacle()
-        tip = obstacle or self._spec.help.replace("alpha", "α")
-        if self._spec.default is None:
-            tip += " Clear the field to let gdstudio pick."
-        if tip != self._tip:
-            self._tip = tip
-            for part in self.parts:
-                part.setEnabled(not obstacle)
-                explain(part, tip)
 
     def _enter(self, text: str) -> None:
         self._studio.change_settings({self.name: text or None})
 
-    def _obstacle(self) -> str:
-        """Why the setting does not apply just now, if it does not."""
-        project = self._studio.project
-        variant = project.settings.variant
-        if self._spec.generates_data and project.data:
-            return "This applies only to generated points, and these data are your own."
-        if self.name == "batch_size" and variant != "mini-batch":
-            rows = "every row" if variant == "batch" else "one row"
-            return f"{variant.capitalize()} descent uses {rows}. Choose Mini-batch to set a size."
-        if self.name == "order" and variant == "batch":
-            return "Batch descent uses every row in every step, so their order makes no difference."
-        return ""
+
+def why_not(studio: Studio, name: str) -> str:
+    """Why a setting does not apply just now, if it does not."""
+    settings = studio.project.settings
+    if settings.plays_a_part(name):
+        own = SPECS[name].generates_data and studio.project.data
+        return "This applies only to generated points, and these data are your own." if own else ""
+    if settings.surface:
+        return "A surface has no data, so this does not apply."
+    if name == "batch_size":
+        rows = "every row" if settings.variant == "batch" else "one row"
+        return (
+            f"{settings.variant.capitalize()} descent uses {rows}. Choose Mini-batch to set a size."
+        )
+    return "This plays no part with the other settings."
 
 
 def _text(value: object) -> str:

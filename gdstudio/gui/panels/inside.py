@@ -1,7 +1,5 @@
 """The inside of the step at the cursor, and switches for its overlays on the plots."""
 
-from functools import partial
-
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QScrollArea, QWidget
@@ -44,7 +42,7 @@ class InsidePanel(QWidget):
         self.switches = {layer: menu.addAction(text) for layer, text in _LAYERS.items()}
         for layer, action in self.switches.items():
             action.setCheckable(True)
-            action.triggered.connect(partial(self._switch, layer))
+            action.triggered.connect(lambda _, layer=layer: studio.toggle_layer(layer))
         self.overlays.setMenu(menu)
         studio.changed.connect(self._refresh)
         studio.player.moved.connect(self._follow_cursor)
@@ -67,11 +65,9 @@ class InsidePanel(QWidget):
         view, step = self._studio.view, self._studio.player.current_step()
         if afresh or step is not self._step:
             self._step = step
+            self.strip.setVisible(not self._studio.project.settings.surface)
             self.strip.show_step(step, self._studio.project.entry.look)
             arithmetic = write_out(step, view.notation, view.pair) if step else None
             afresh = afresh or not self._studio.player.playing
-            room = self.size() - QSize(12, self.strip.height() + 6)
+            room = self.size() - QSize(12, self.strip.height() * self.strip.isVisible() + 6)
             self.blackboard.show_arithmetic(arithmetic, room, afresh=afresh)
-
-    def _switch(self, layer: Layer, *_: bool) -> None:
-        self._studio.set_view(layers=self._studio.view.layers ^ {layer})

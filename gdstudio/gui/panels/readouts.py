@@ -4,16 +4,19 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from gdstudio.core.numbers import equation
+from gdstudio.core.fit import Fit
+from gdstudio.core.run import Run
 from gdstudio.core.work import work_after
-from gdstudio.document.arithmetic import feature, number, symbol
+from gdstudio.document.arithmetic import feature_symbols, number, symbols
 from gdstudio.document.scene import Scene
 from gdstudio.gui import theme
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import explain, painting
+from gdstudio.gui.worker import Deferred
 
 _CAPTION_HEIGHT = 17
-_LINE = "Line"
+_QUICK_ROWS = 30_000
+_EQUATIONS = ("Line", "Fit", "Surface")
 
 
 class Readouts(QWidget):
@@ -22,7 +25,10 @@ class Readouts(QWidget):
         self._studio = studio
         self.values: dict[str, str] = {}
         self._widths: list[int] = []
-        self._names: tuple[tuple[str, ...], str] = ((), "")
+        self._brief = False  # symbols in place of long column names
+        self._symbols: dict[int, str] = {}
+        self._scores: Deferred[dict[str, str]] = Deferred(self)
+        self._scores.arrived.connect(self._follow_cursor)
         self.setFixedHeight(40)
         self.setAccessibleName("Readouts")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -30,21 +36,21 @@ class Readouts(QWidget):
         studio.player.moved.connect(self._follow_cursor)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, x = theme.current(), 0
+        colours, lefts = theme.current(), [sum(self._widths[:i]) for i in range(len(self._widths))]
         with painting(self) as painter:
-            for (caption, value), width in zip(self.values.items(), self._widths, strict=True):
-                if event.rect().top() < _CAPTION_HEIGHT:
-                    painter.setFont(theme.font(12))
-                    painter.setPen(QColor(colours.muted))
+            if event.rect().top() < _CAPTION_HEIGHT:
+                painter.setFont(theme.font(12))
+                painter.setPen(QColor(colours.muted))
+                for caption, x in zip(self.values, lefts, strict=True):
                     painter.drawText(x, 13, caption)
-                painter.setFont(theme.figures(16, bold=True))
-                painter.setPen(QColor(colours.text))
-                if caption == _LINE:
-                    value = painter.fontMetrics().elidedText(
-                        value, Qt.TextElideMode.ElideRight, width - 14
-                    )
+            painter.setFont(theme.figures(16, bold=True))
+            painter.setPen(QColor(colours.text))
+            for (caption, value), x, width in zip(
+                self.values.items(), lefts, self._widths, strict=True
+            ):
+                if caption in _EQUATIONS:
+                    value = _fitted(value, painter.fontMetrics(), width - 12)
                 painter.drawText(x, 34, value)
-                x += width
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -53,44 +59,80 @@ class Readouts(QWidget):
         """Each column is as wide as its widest value, so that nothing shifts during play."""
         if not (scene := self._studio.scene):
             return
-        metrics = QFontMetrics(theme.figures(16, bold=True))
-        data = scene.problem.data
-        self._names = data.x_names, data.y_name
-        last = self._read(scene, scene.run.steps)
-        needs = [metrics.horizontalAdvance(value) + 14 for value in last.values()]
-        widths = list(map(max, needs, (56, 56, 92, 92, 0, 76)))
-        if sum(widths) + 30 > self.width():  # symbols in place of long column names
-            self._names = (
-                tuple(feature(i + 1, data.features + 1) for i in range(data.features)),
-                "y",
-            )
-        gap = min(max(self.width() - sum(widths), 0) // 7, 60)
+        view, measure = (
+            self._studio.view,
+            QFontMetrics(theme.figures(16, bold=True)).horizontalAdvance,
+        )
+        names = symbols(scene.problem, view.notation)
+        scaled = ", scaled" if scene.run.scale == "standardize" else ""
+        self._symbols = {index: names[index] + scaled for index in view.pair if index < len(names)}
+        self._brief = False
+        last = self._read(scene, scene.run.steps) | dict.fromkeys(
+            _score_names(scene.run), "0.00000"
+        )
+        widths = [
+            max(measure(value) + 14, 56 if caption in ("Step", "Epoch") else 90)
+            for caption, value in last.items()
+        ]
+        self._brief = sum(widths) + 30 > self.width()
+        gap = min(max(self.width() - sum(widths), 0) // (len(widths) + 1), 60)
         self._widths = [width + gap for width in widths]
-        self._widths[4] += self.width() - sum(self._widths)
-        explain(self, f"At the last step, {last[_LINE]}")
-        self.setAccessibleDescription(", ".join(f"final {k} {v}" for k, v in last.items()))
+        stretchy = next(caption for caption in last if caption in _EQUATIONS)
+        self._widths[list(last).index(stretchy)] += self.width() - sum(self._widths)
+        explain(self, f"At the last step, {last[stretchy]}")
+        self.setAccessibleDescription(f"At the last step, {last[stretchy]}")
         self._follow_cursor()
         self.update()
 
     def _follow_cursor(self) -> None:
-        if scene := self._studio.scene:
-            values = self._read(scene, self._studio.player.step_of(scene.run))
-            if values != self.values:
-                self.values = values
-                self.update(QRect(0, _CAPTION_HEIGHT, self.width(), self.height()))
+        if not (scene := self._studio.scene):
+            return
+        run, step = scene.run, self._studio.player.step_of(scene.run)
+        quick = len(scene.problem.objective.whole_set.y) <= _QUICK_ROWS
+        scores = self._scores.get((run.plan, step), lambda _: _scores(run, step), quick=quick)
+        values = self._read(scene, step) | (scores or dict.fromkeys(_score_names(run), "…"))
+        if values != self.values:
+            self.values = values
+            self.update(QRect(0, _CAPTION_HEIGHT, self.width(), self.height()))
 
     def _read(self, scene: Scene, step: int) -> dict[str, str]:
-        run, view = scene.run, self._studio.view
-        scaled = ", scaled" if run.scale == "standardize" else ""
+        run, fit = scene.run, scene.problem
         theta = run.trace.thetas[step].tolist()
-        line = equation(run.theta_at(step).tolist(), *self._names, pad=True)
-        return {
-            "Step": f"{work_after(run.plan, step, 'steps'):,}",
-            "Epoch": f"{run.plan.batches.epoch_of(step):,}",
-            **{
-                symbol(index, view.notation, len(theta)) + scaled: number(theta[index], 4, pad=True)
-                for index in view.pair
-            },
-            _LINE: line.replace(" -", " −"),
-            "Cost J": number(float(run.costs[step]), 4, pad=True),
-        }
+        values = {"Step": f"{work_after(run.plan, step, 'steps'):,}"}
+        if isinstance(fit, Fit):
+            values["Epoch"] = f"{run.plan.batches.epoch_of(step):,}"
+        values |= {name: number(theta[index], 4, pad=True) for index, name in self._symbols.items()}
+        if not isinstance(fit, Fit):
+            surface = run.plan.settings.chosen_surface
+            return values | {"Surface": surface.formula.text if surface else ""}
+        line = fit.written(run.theta_at(step), pad=True)
+        if self._brief:
+            names = feature_symbols(fit.data.features)
+            line = f"y = {fit.model.written(run.theta_at(step).tolist(), names, pad=True)}"
+        return values | {"Line" if fit.model.straight else "Fit": line.replace(" -", " −")}
+
+
+def _score_names(run: Run) -> list[str]:
+    fit = run.plan.problem
+    classifies = isinstance(fit, Fit) and fit.model.classifies
+    return ["Accuracy"] * classifies + ["Held-out J"] * bool(fit.held_out_objective) + ["Cost J"]
+
+
+def _scores(run: Run, step: int) -> dict[str, str]:
+    """The readouts that may need every row."""
+    fit, theta, scores = run.plan.problem, run.trace.thetas[step], {}
+    if isinstance(fit, Fit) and fit.model.classifies:
+        scores["Accuracy"] = f"{fit.accuracy(theta):.1%}"
+    if fit.held_out_objective:
+        cost = run.held_out_cost_at(step)
+        scores["Held-out J"] = "none" if cost is None else number(cost, 4, pad=True)
+    return scores | {"Cost J": number(run.cost_at(step), 4, pad=True)}
+
+
+def _fitted(text: str, metrics: QFontMetrics, room: int) -> str:
+    """Shortened by whole words, since half a number would be a wrong one."""
+    words = text.split(" ")[:60]
+    while len(words) > 1 and metrics.horizontalAdvance(text) > room:
+        words.pop()
+        text = " ".join([*words, "…"])
+    return text if metrics.horizontalAdvance(text) <= room else "…"

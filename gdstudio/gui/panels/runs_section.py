@@ -1,15 +1,17 @@
 """Ways to get more than one run, and to compare them."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QWidget
 
-from gdstudio.core.plan import Plan
-from gdstudio.document import edits
+from gdstudio.document import edits, presets
+from gdstudio.document.scene import Scene
 from gdstudio.files.project import Project
+from gdstudio.gui.dialogs.waiting import wait_for
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import button, check_box, column, explain, label, row
 from gdstudio.gui.widgets.segments import Segments
+from gdstudio.gui.worker import Report
+
+_REPLACES = "Replaces the runs; Undo brings them back."
 
 
 class RunsSection(QWidget):
@@ -36,8 +38,9 @@ class RunsSection(QWidget):
                 ),
                 gap=6,
             ),
-            button("The three variants", self.three_variants, "Race them from one start."),
-            button("α too small, right, too large", self.three_rates, "Race three rates."),
+            button("The three variants", self.three_variants, "From one start. " + _REPLACES),
+            button("Race the optimizers", self.race, "Each at a rate tuned for it. " + _REPLACES),
+            button("α too small, right, too large", self.three_rates, "Three rates. " + _REPLACES),
             row(
                 button("Sweep α", lambda: self.sweep("alpha"), "Final cost at 100 rates."),
                 button(
@@ -63,16 +66,25 @@ class RunsSection(QWidget):
         )
 
     def three_variants(self) -> None:
-        self._race(edits.three_variants)
+        self._compare(presets.three_variants)
 
     def three_rates(self) -> None:
-        self._race(edits.three_rates)
+        self._compare(presets.three_rates)
+
+    def race(self) -> None:
+        self._compare(presets.race)
 
     def sweep(self, setting: str) -> None:
         self._studio.set_view(sweep=setting)
 
-    def _race(self, preset: Callable[[Project, Plan], Project]) -> None:
-        if self._studio.edit_with_scene(lambda project, scene: preset(project, scene.run.plan)):
+    def _compare(self, preset: presets.Preset) -> None:
+        def worked_out(project: Project, scene: Scene) -> Project:
+            def job(_: Report) -> Project:
+                return preset(project, scene.run.plan)
+
+            return wait_for(self.window(), "Finding good rates…", job, stoppable=False)
+
+        if self._studio.edit_with_scene(worked_out):
             self._studio.restart_view(unit="steps")
 
     def _refresh(self) -> None:

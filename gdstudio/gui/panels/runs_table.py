@@ -54,13 +54,14 @@ class RunsTable(FiguresTable):
         run = scene.runs[index]
         if not run.trace.finished:
             return ["…"] * 3
-        steps, work = run.steps_to_one_percent, "never"
+        steps, work = run.steps_to_one_percent, "–" if run.distance is None else "never"
         if steps is not None:
             done = work_after(run.plan, steps, self._studio.view.unit)
             work = show(done, 3) if isinstance(done, float) else f"{done:,}"
+        distance = "–" if run.distance is None else show(run.distance, 2)
         if run.status == "diverged":
             return ["diverged", "–", work]
-        return [show(run.cost) + "*" * (not scene.is_comparable(run)), show(run.distance, 2), work]
+        return [show(run.cost) + "*" * (not scene.is_comparable(run)), distance, work]
 
     def _select(self, index: int) -> None:
         if index >= 0:

@@ -12,11 +12,12 @@ from gdstudio.gui.panels.plot_panel import PlotPanel
 from gdstudio.gui.panels.runs_table import RunsTable
 from gdstudio.gui.panels.values_table import ValuesTable
 from gdstudio.gui.plots.parameter_plot import ParameterPlot
+from gdstudio.gui.plots.rate_plot import RatePlot
 from gdstudio.gui.plots.sweep_plot import SweepPlot
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import button, column, icon_button, row
 
-_TITLES = ("Values", "Parameters", "Runs", "Sweep", "This step")
+_TITLES = ("Values", "Parameters", "Runs", "Rate", "Sweep", "This step")
 
 
 class SidePanel(QWidget):
@@ -25,15 +26,16 @@ class SidePanel(QWidget):
         self._topics: dict[str, object] = {}
         self.parameters, self.sweep = ParameterPlot(studio), SweepPlot(studio)
         self.table, self.inside = RunsTable(studio), InsidePanel(studio)
-        self.values = ValuesTable(studio)
-        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
+        self.values, self.rate = ValuesTable(studio), RatePlot(studio)
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=True)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
         self.tabs.setFont(theme.font(bold=True))
         self._pages = QStackedWidget()
         pages = (
             self.values,
             PlotPanel(self.parameters),
             self.table,
+            PlotPanel(self.rate),
             PlotPanel(self.sweep),
             self.inside,
         )

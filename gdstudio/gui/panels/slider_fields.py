@@ -4,7 +4,9 @@ import math
 
 from PySide6.QtWidgets import QLayout
 
+from gdstudio.core.fit import held_out_rows
 from gdstudio.core.numbers import show
+from gdstudio.core.surfaces import MAX_CONDITION
 from gdstudio.gui.panels.fields import Field
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import column, explain, label
@@ -12,6 +14,8 @@ from gdstudio.gui.widgets.slider import Slider
 
 
 class SliderField(Field):
+    hides = False
+
     def __init__(self, studio: Studio, name: str) -> None:
         super().__init__(studio, name, bold=True)
         self.slider = Slider(self.label.text())
@@ -64,10 +68,17 @@ class AlphaField(SliderField):
 
     def refresh(self) -> None:
         if scene := self._studio.scene:
-            limit = scene.problem.alpha_limit
-            self._top = round(math.log10(limit)) + 1
-            self.slider.mark_limit(self.share_of(limit))
-            self.caption.setText(f"Limit {show(limit, 3)}, exact for batch only")
+            plan = scene.run.plan
+            limit = scene.problem.alpha_limit if plan.settings.optimizer == "plain" else None
+            if limit:
+                self._top = round(math.log10(limit)) + 1
+            elif not self.slider.isSliderDown() and not 0.1 < self.share_of(plan.alpha) < 0.95:
+                self._top = round(math.log10(plan.alpha)) + 2
+            self.slider.mark_limit(self.share_of(limit) if limit else None)
+            text = (
+                f"Limit {show(limit, 3)}, exact for batch only" if limit else "No simple limit here"
+            )
+            self.caption.setText(text)
         super().refresh()
 
 
@@ -96,7 +107,8 @@ class BatchSizeField(SliderField):
     @property
     def _rows(self) -> int:
         project = self._studio.project
-        return project.data.rows if project.data else project.settings.points
+        rows = project.data.rows if project.data else project.settings.points
+        return rows - held_out_rows(project.settings, rows)
 
 
 class NoiseField(SliderField):
@@ -110,3 +122,14 @@ class NoiseField(SliderField):
 
     def share_of(self, value: float) -> float:
         return value / self._MOST
+
+
+class ConditionField(SliderField):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "condition")
+
+    def value_at(self, share: float) -> float:
+        return float(f"{MAX_CONDITION**share:.2g}")
+
+    def share_of(self, value: float) -> float:
+        return math.log(value, MAX_CONDITION)

@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QShowEvent
 
-from gdstudio.document.arithmetic import number, symbol
+from gdstudio.document.arithmetic import labelled, number
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.figures_table import FiguresTable
 
@@ -10,7 +10,7 @@ _HEADINGS = {
     "Parameter": "What the parameter multiplies.",
     "Scaled": "In the units that the descent works in.",
     "Data's units": "The same line, for the features as they are.",
-    "Exact": "The least-squares answer, in the data's units.",
+    "Exact": "The true minimum, in the data's units.",
 }
 
 
@@ -29,12 +29,9 @@ class ValuesTable(FiguresTable):
         if not (scene := self._studio.scene) or not self.isVisible():
             return
         run, problem, step = scene.run, scene.problem, self._studio.player.step_of(scene.run)
-        columns = run.trace.thetas[step], run.theta_at(step), problem.exact
+        exact = problem.exact(run.trace.thetas[-1])
+        columns = [run.trace.thetas[step], run.theta_at(step), *([] if exact is None else [exact])]
         self.setColumnHidden(1, run.scale == "none")
-        self.set_rows(
-            [
-                [f"{symbol(index, self._studio.view.notation, problem.parameters)}  {name}"]
-                + [number(column[index]) for column in columns]
-                for index, name in enumerate(("intercept", *problem.data.x_names))
-            ]
-        )
+        self.setColumnHidden(3, exact is None)
+        names = labelled(problem, self._studio.view.notation)
+        self.set_rows([[name, *(number(c[i]) for c in columns)] for i, name in enumerate(names)])

@@ -6,12 +6,12 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QWidget
 
 from gdstudio.core.numbers import count
-from gdstudio.core.remedies import Fix
+from gdstudio.core.verdict import Fix
 from gdstudio.gui import theme
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import button, explain, icon, label, row
 
-_MOODS = {"Converged": "good", "Diverged": "bad", "Not changed": "bad"}
+_MOODS = {"Converged": "good", "Diverged": "bad", "Undefined": "bad", "Not changed": "bad"}
 
 
 class VerdictBar(QWidget):
@@ -55,7 +55,9 @@ class VerdictBar(QWidget):
             )
         elif not scene:
             return
-        elif not (verdict := scene.run.verdict) or not scene.finished or not studio.up_to_date:
+        elif not studio.up_to_date:
+            self._say("Stopped", "The plots still show the earlier settings.", self.restart)
+        elif not (verdict := scene.run.verdict) or not scene.finished:
             self._say("Stopped", f"{count(scene.run.steps, 'step')} were made.", self.restart)
         elif self._withheld:
             self._say("Predict", "What will happen? The verdict appears at the end of the run.")

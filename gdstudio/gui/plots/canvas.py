@@ -54,12 +54,10 @@ class Canvas:
             self.ranges[3] + (pixel.y() - self.box[1]) / down,
         )
 
-    def grid(self, size: int) -> tuple[Floats, Floats, Floats]:
-        """Evenly spaced pixels across and down, and the (down, across, 2) values at them."""
-        (x, y, width, height), (left, right, bottom, top) = self.box, self.ranges
-        values = np.meshgrid(np.linspace(left, right, size), np.linspace(top, bottom, size))
-        across, down = np.linspace(x, x + width, size), np.linspace(y, y + height, size)
-        return across, down, np.stack(values, axis=-1)
+    def tidy_values(self, pixel: QPointF) -> list[float]:
+        """With only the digits that a pixel can tell."""
+        digits = [int(np.ceil(np.log10(abs(zoom)))) for zoom in self.zoom]
+        return list(map(round, self.values(pixel), digits))
 
     def sheet(self) -> QPixmap:
         """A clear sheet to draw on in the widget's pixels."""

@@ -6,22 +6,26 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 
-from gdstudio.core.arrays import Floats
+from gdstudio.core.arrays import Floats, Indices
+from gdstudio.core.basins import basins
 from gdstudio.core.run import Run
-from gdstudio.core.slices import Bowl
-from gdstudio.document.arithmetic import number, symbol
+from gdstudio.document.arithmetic import number
 from gdstudio.document.scene import Scene, Shown
 from gdstudio.gui import theme
-from gdstudio.gui.plots import step_overlay
+from gdstudio.gui.plots import maps, step_overlay
 from gdstudio.gui.plots.canvas import Canvas, nearest
-from gdstudio.gui.plots.framing import SteadyFrame, frame_bowl
-from gdstudio.gui.plots.levels import filled_levels
+from gdstudio.gui.plots.framing import SteadyFrame, frame_space
+from gdstudio.gui.plots.levels import bowl_tones, filled_levels, tones
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, Tag, joined
 from gdstudio.gui.plots.plot import Axes, Drag, Layer, Plot
+from gdstudio.gui.plots.space import Space, Surveyor, grid_over
 from gdstudio.gui.plots.trail import SAMPLE_STEPS, Trail
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
+from gdstudio.gui.worker import Deferred
 
+_GRID = 110
+_QUICK_ROWS = 50_000
 _GRIP_PIXELS = 14
 _TAIL_STEPS = 8
 
@@ -36,124 +40,137 @@ class ContourPlot(Plot):
         self._trails: dict[Hashable, Trail] = {}
         self._landmarks: list[Mark] = []
         self._hover: QPointF | None = None
-
-    @property
-    def _pair(self) -> list[int]:
-        return list(self.studio.view.pair)
+        self._latest_space: Space | None = None
+        self._surveyor = Surveyor(self)
+        self._basins: Deferred[tuple[Indices, Floats]] = Deferred(self)
+        self._surveyor.improved.connect(self.present)
+        self._basins.arrived.connect(self.present)
 
     def axes(self, scene: Scene) -> Axes:
-        problem, pair = scene.problem, self._pair
-        runs = [scene.run, *(each.run for each in self._drawn(scene))]
-        starts = np.vstack([self._thetas(scene, run, 0, 1) for run in runs])
-        diverged = scene.run.status == "diverged" and len(scene.shown) <= 1
-        wanted = frame_bowl(problem, pair, _minimum(scene)[pair], starts, wide=diverged)
-        self._equal = wanted.equal
-        space = (problem.data.x_names, problem.scale, tuple(pair), wanted.equal)
-        ranges = self._frame.around(space, wanted.needed, wanted.roomy)
-        across, up = (self._title(scene, index) for index in pair)
+        ranges, self._equal = frame_space(self._space(scene), self._frame)
+        across, up = self._space(scene).titles
         return Axes(ranges, across, up, equal=self._equal)
 
     def still_key(self, scene: Scene) -> Hashable:
-        return scene.problem.data, scene.problem.scale, _minimum(scene).tobytes()
+        layers, arrived = (
+            self.studio.view.layers,
+            (self._surveyor.is_fine, bool(self._basins.value)),
+        )
+        method = self._maps_basins(scene) and scene.run.plan.definite.changed(start=None)
+        return self._space(scene).key, "field" in layers, method, arrived
 
     def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        return filled_levels(self._bowl(scene), canvas)
+        space, plan = self._space(scene), scene.run.plan
+        if space.slice.is_bowl:
+            shading = bowl_tones(space.slice.heights(grid_over(canvas.ranges, _GRID)))
+        else:
+            shading = tones(self._surveyor.costs(space, canvas.ranges, _GRID))
+        marks = filled_levels(shading, canvas)
+        if self._maps_basins(scene):
+            key, starts = (
+                (plan.definite.changed(start=None), canvas.ranges),
+                maps.basin_starts(canvas),
+            )
+            found = self._basins.get(
+                key, lambda r: basins(plan, starts, lambda: r(None)), quick=False
+            )
+            marks += maps.basin_map(*found, canvas) if found else []
+        if "field" in self.studio.view.layers:
+            marks += maps.gradient_field(space, canvas)
+        return marks
 
     def prepare(self, scene: Scene, canvas: Canvas) -> None:
-        colours = theme.current()
+        colours, space = theme.current(), self._space(scene)
         self._landmarks = [
-            Dots(
-                self._pixels(scene, canvas, scene.run, 0, 1), colours.card, 18, outline=colours.text
-            ),
-            Dots(
-                canvas.pixels(*_minimum(scene)[self._pair]), colours.text, 16, "star", colours.card
-            ),
+            Dots(_pixels(space, canvas, scene.run, 0, 1), colours.card, 18, outline=colours.text),
+            Dots(canvas.pixels(*space.minima.T), colours.text, 16, "star", colours.card),
         ]
 
     def layers(self, scene: Scene, canvas: Canvas) -> list[Layer]:
         earlier, self._trails, player = self._trails, {}, self.studio.player
-        for each in self._drawn(scene):
-            run = each.run
-            key = self._trail_key(scene, canvas, each)
+        space = self._space(scene)
+        for each in space.drawn:
+            run, key = each.run, _trail_key(space, canvas, each)
             trail = earlier.get(key) or Trail(canvas, each.look, not run.plan.batches.whole)
-            pixels = partial(self._pixels, scene, canvas, run)
-            trail.move_to(pixels, player.step_of(run), run.steps, self.studio.view.show_ahead)
+            pixels = partial(_pixels, space, canvas, run)
+            trail.move_to(pixels, player.step_of(run), run.steps, space.view.show_ahead)
             self._trails[key] = trail
         return list(self._trails.values())
 
     def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        colours, player = theme.current(), self.studio.player
-        marks = self._overlay(scene, canvas)
-        heads: list[Mark] = []
-        for each in filter(lambda each: player.has_begun(each.run), self._drawn(scene)):
+        colours, player, space = theme.current(), self.studio.player, self._space(scene)
+        marks, heads = self._overlay(space, canvas), list[Mark]()
+        for each in filter(lambda each: player.has_begun(each.run), space.drawn):
             step, colour = player.step_of(each.run), colours.run_colour(each.look)
-            tail = self._pixels(scene, canvas, each.run, max(0, step - _TAIL_STEPS), step + 1)
+            tail = _pixels(space, canvas, each.run, max(0, step - _TAIL_STEPS), step + 1)
             if not each.run.plan.batches.whole:
                 halo = Lines(joined(tail), colours.card, 4, 0.7)  # lifts it off the cloud
                 marks += [halo, Lines(halo.segments, colour, 2.2)]
             heads.append(Dots(tail[-1:], colour, 12, theme.run_shape(each.look), colours.card))
         marks += [*self._landmarks, *heads]
-        if self._hover and not self.dragging:
-            bowl = self._bowl(scene)
-            cost = bowl.lowest + float(bowl.heights(np.array(canvas.values(self._hover))))
-            x, y = self._hover.x(), self._hover.y() - 20
-            marks.append(Tag(f"J = {number(cost, 4)}", x, y, canvas.rect, colours.text))
+        if self._hover and not self.dragging and len(space.slice.batch.y) <= _QUICK_ROWS:
+            cost = float(space.slice.costs(np.array([canvas.values(self._hover)]))[0])
+            text = "no value" if np.isnan(cost) else f"J = {number(cost, 4)}"
+            marks.append(
+                Tag(text, self._hover.x(), self._hover.y() - 20, canvas.rect, colours.text)
+            )
         return marks
 
     def legend(self, scene: Scene) -> list[KeyEntry]:
-        colours, view, notes = theme.current(), self.studio.view, []
-        colour = colours.run_colour(scene.project.entry.look)
+        colours, space, entries = theme.current(), self._space(scene), []
         if scene.problem.parameters > 2:
-            notes.append(KeyEntry("others held at their best"))
-        if len(self._drawn(scene)) < len(scene.shown):
-            notes.append(KeyEntry("runs on other data left out"))
+            entries.append(
+                KeyEntry(f"others held at {'their best' if len(space.minima) else 'the end'}")
+            )
+        if len(space.drawn) < len(scene.shown):
+            entries.append(KeyEntry("runs on other costs left out"))
         if not self._equal:
-            notes.append(KeyEntry("axes not to scale"))
-        if view.inside and "gradients" in view.layers:
-            notes.append(KeyEntry("true downhill", colours.text, "line"))
-            if not scene.run.plan.batches.whole:
-                notes.append(KeyEntry("this batch", colour, "line"))
-                notes.append(KeyEntry("others", colours.accent, "line"))
-        return [
-            *notes,
-            KeyEntry("minimum", colours.text, "star"),
-            KeyEntry("start", colours.text, "ring"),
-        ]
+            entries.append(KeyEntry("axes not to scale"))
+        if space.view.inside and "gradients" in space.view.layers:
+            entries += step_overlay.legend(
+                self.studio.player.current_step(), scene.project.entry.look
+            )
+        entries += [KeyEntry("minimum", colours.text, "star")] * bool(len(space.minima))
+        return [*entries, KeyEntry("start", colours.text, "ring")]
 
     def summary(self, scene: Scene) -> str:
-        start, end, best = (
-            ", ".join(number(value, 3) for value in theta[self._pair])
-            for theta in (scene.run.plan.start, scene.run.trace.thetas[-1], _minimum(scene))
+        space = self._space(scene)
+        points = *scene.run.trace.thetas[[0, -1]][:, space.pair], *space.minima[:1]
+        start, end, *best = (", ".join(number(value, 3) for value in point) for point in points)
+        return f"The path runs from ({start}) to ({end})." + "".join(
+            f" A minimum is at ({b})." for b in best
         )
-        return f"The path runs from ({start}) to ({end}). The minimum is at ({best})."
 
     def zoom(self, factor: float) -> None:
         """Shrink or grow the range in view, about the minimum."""
-        if self.canvas and self.studio.scene:
-            best = np.repeat(_minimum(self.studio.scene)[self._pair], 2)
+        if self.canvas and self.studio.scene and self.isVisible():
+            space = self._space(self.studio.scene)
+            best = np.repeat(space.held[space.pair], 2)
             self.set_zoom(*(best + factor * (self.canvas.ranges - best)).tolist())
 
     def nudge_start(self, across: int, down: int) -> None:
         scene, canvas = self.studio.scene, self.canvas
-        if scene and canvas:
-            x, y = self._pixels(scene, canvas, scene.run, 0, 1)[0]
-            self._move_start(scene, canvas, QPointF(x + 12 * across, y + 12 * down), gesture=False)
+        if scene and canvas and self.isVisible():
+            space = self._space(scene)
+            x, y = _pixels(space, canvas, scene.run, 0, 1)[0]
+            self._move_start(space, canvas, QPointF(x + 12 * across, y + 12 * down), gesture=False)
 
     def drag_from(self, pixel: QPointF) -> Drag | None:
         scene, canvas = self.studio.scene, self.canvas
         if not scene or not canvas:
             return None
-        if nearest(self._pixels(scene, canvas, scene.run, 0, 1), pixel)[1] > _GRIP_PIXELS:
+        space = self._space(scene)
+        if nearest(_pixels(space, canvas, scene.run, 0, 1), pixel)[1] > _GRIP_PIXELS:
             return None
         self.hover(None)
-        return partial(self._move_start, scene, canvas, gesture=True)
+        return partial(self._move_start, space, canvas, gesture=True)
 
     def click(self, pixel: QPointF, button: Qt.MouseButton) -> None:
         scene, canvas, found = self.studio.scene, self.canvas, []
         if not scene or not canvas:
             return
-        for each in self._drawn(scene):
-            trail = self._trails.get(self._trail_key(scene, canvas, each))
+        for each in self._space(scene).drawn:
+            trail = self._trails.get(_trail_key(self._space(scene), canvas, each))
             if trail and len(trail.steps):
                 step, distance = trail.step_near(pixel)
                 found.append((distance, -each.index, step))
@@ -167,63 +184,44 @@ class ContourPlot(Plot):
         if pixel is None and self._hover is None:
             return
         if pixel and scene and canvas:
-            theta = _minimum(scene).copy()
-            theta[self._pair] = canvas.values(pixel)
+            theta = self._space(scene).slice.thetas(np.array([canvas.values(pixel)]))[0]
             theta = scene.problem.scaling.to_data_units(theta)
         self._hover = pixel
         self.hovered.emit(theta)
         self.move_marks()
 
-    def _overlay(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        view = self.studio.view
+    def _space(self, scene: Scene) -> Space:
+        space = self._latest_space
+        if not space or space.scene is not scene or space.view is not self.studio.view:
+            space = self._latest_space = Space(scene, self.studio.view)
+        return space
+
+    def _maps_basins(self, scene: Scene) -> bool:
+        return "basins" in self.studio.view.layers and not scene.problem.rows
+
+    def _overlay(self, space: Space, canvas: Canvas) -> list[Mark]:
+        view, scene = space.view, space.scene
         step = self.studio.player.current_step() if view.inside else None
         if not step:
             return []
         colour, marks = theme.current().run_colour(scene.project.entry.look), list[Mark]()
         if "batch-bowl" in view.layers and not scene.run.plan.batches.whole:
-            marks += step_overlay.batch_bowl(step, _minimum(scene), view.pair, canvas, colour)
+            marks += step_overlay.batch_bowl(step, space, canvas, colour)
         if "gradients" in view.layers:
             marks += step_overlay.gradient_arrows(step, view.pair, canvas, colour)
+            marks += step_overlay.optimizer_state(step, space, canvas)
         return marks
 
-    def _move_start(self, scene: Scene, canvas: Canvas, to: QPointF, *, gesture: bool) -> None:
-        start = scene.run.plan.start.copy()
-        # Only the digits that a pixel can tell, so the start reads as a tidy number.
-        digits = [int(np.ceil(np.log10(abs(zoom)))) for zoom in canvas.zoom]
-        start[self._pair] = list(map(round, canvas.values(to), digits))
-        changes = {"start": scene.problem.scaling.to_data_units(start)}
-        self.studio.change_settings(changes, gesture=gesture)
-
-    def _drawn(self, scene: Scene) -> list[Shown]:
-        """A run on other data descends another bowl, so its path does not belong on this one."""
-        return [each for each in scene.shown if scene.shares_data(each.run)]
-
-    def _trail_key(self, scene: Scene, canvas: Canvas, each: Shown) -> Hashable:
-        space = canvas, scene.problem.scale, self.studio.view.pair, theme.current().name
-        return space, each.run.plan, each.look, min(each.run.steps, SAMPLE_STEPS)
-
-    def _thetas(self, scene: Scene, run: Run, first: int, stop: int) -> Floats:
-        """Some of a run's steps, in this plot's units."""
-        thetas = run.trace.thetas[first:stop]
-        if run.scale != scene.problem.scale:
-            in_data_units = run.plan.problem.scaling.to_data_units(thetas)
-            thetas = scene.problem.scaling.from_data_units(in_data_units)
-        return thetas[:, self._pair]
-
-    def _pixels(self, scene: Scene, canvas: Canvas, run: Run, first: int, stop: int) -> Floats:
-        return canvas.pixels(*self._thetas(scene, run, first, stop).T)
-
-    def _bowl(self, scene: Scene) -> Bowl:
-        objective = scene.problem.objective
-        return Bowl.of(objective, objective.whole_set, _minimum(scene), self.studio.view.pair)
-
-    def _title(self, scene: Scene, index: int) -> str:
-        problem = scene.problem
-        meaning = "slope" if problem.parameters == 2 else problem.data.x_names[index - 1]
-        scaled = ", scaled" if problem.scale == "standardize" else ""
-        name = symbol(index, self.studio.view.notation, problem.parameters)
-        return f"{name}  ({meaning if index else 'intercept'}{scaled})"
+    def _move_start(self, space: Space, canvas: Canvas, to: QPointF, *, gesture: bool) -> None:
+        self.studio.change_settings(
+            {"start": space.start_at(canvas.tidy_values(to))}, gesture=gesture
+        )
 
 
-def _minimum(scene: Scene) -> Floats:
-    return scene.problem.nearest_minimum(scene.run.plan.start)
+def _pixels(space: Space, canvas: Canvas, run: Run, first: int, stop: int) -> Floats:
+    return canvas.pixels(*space.path(run, first, stop).T)
+
+
+def _trail_key(space: Space, canvas: Canvas, each: Shown) -> Hashable:
+    axes = canvas, space.scene.problem.scale, space.view.pair, theme.current().name
+    return axes, each.run.plan, each.look, min(each.run.steps, SAMPLE_STEPS)

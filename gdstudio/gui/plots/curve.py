@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt
@@ -21,12 +22,22 @@ _COLUMN_PIXELS = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    values: Floats  # one for each trace row
+    values: Floats
     place: Callable[[Floats], Floats]  # onto the vertical axis; it must keep the values' order
     colour: str
     shape: str
     width: float = 2.5
     opacity: float = 1.0
+    steps: Indices | None = None  # the step of each value, where not every step has one
+
+    def index_at(self, steps: Any) -> Any:
+        """Of the last value at or before each step."""
+        if self.steps is None:
+            return np.minimum(steps, len(self.values) - 1)
+        return np.searchsorted(self.steps, steps, "right") - 1
+
+    def step_of(self, indices: Any) -> Any:
+        return indices if self.steps is None else self.steps[indices]
 
 
 class Curves:
@@ -51,11 +62,12 @@ class Curves:
                 self._rect |= lines.rect
 
     def pixels(self, series: Series, steps: Indices) -> Floats:
-        return self._pixels(series, steps, series.values[steps])
+        """The series at those steps, or at the last step before each that has a value."""
+        return self._pixels(series, series.index_at(steps))
 
     def move_to(self, step: int, ahead: bool) -> None:
         x = self.pixels(self.series[-1], np.array([step]))[0, 0] if step else -np.inf
-        whole = step == len(self.series[-1].values) - 1
+        whole = step >= self.series[-1].step_of(len(self.series[-1].values) - 1)
         left, _, width, _ = self._canvas.box
         self._edge = left + width if whole else int(np.clip(x + 1, left, left + width))
         self._ahead = ahead
@@ -82,14 +94,13 @@ class Curves:
 
     def step_near(self, pixel: QPointF) -> tuple[int, float]:
         """The step drawn closest to a click, and how far off it is. A spike wins over its base."""
-        first, last = self._steps_at(np.array([pixel.x() - 5, pixel.x() + 5])).tolist()
-        last = min(last + 1, len(self.series[-1].values) - 1)
         found = []
         for series in self.series:
-            values = series.values[first : last + 1]
+            first, last = series.index_at(self._steps_at(np.array([pixel.x() - 5, pixel.x() + 5])))
+            values = series.values[first : last + 2]
             sample = np.arange(0, len(values), 1 + len(values) // 2000)
-            steps = first + np.r_[values.argmax(), values.argmin(), sample]
-            points = self.pixels(series, steps)
+            indices = first + np.r_[values.argmax(), values.argmin(), sample]
+            points, steps = np.nan_to_num(self._pixels(series, indices)), series.step_of(indices)
             index, distance = nearest(points, pixel)
             peak_distance = nearest(points[:1], pixel)[1]
             on_spike = len(values) > 10 and points[0, 1] <= pixel.y() < points[2:, 1].mean() - 8
@@ -97,23 +108,26 @@ class Curves:
         distance, step = min(found)
         return step, distance
 
-    def _pixels(self, series: Series, steps: Indices, values: Floats) -> Floats:
-        work = work_after(self._plan, steps, self._unit)
-        return self._canvas.pixels(self._across.place(work), series.place(values))
+    def _pixels(self, series: Series, indices: Indices, values: Floats | None = None) -> Floats:
+        work = work_after(self._plan, series.step_of(indices), self._unit)
+        heights = series.place(series.values[indices] if values is None else values)
+        return self._canvas.pixels(self._across.place(work), heights)
 
     def _steps_at(self, pixels: Floats) -> Indices:
         places = self._canvas.ranges[0] + (pixels - self._canvas.box[0]) / self._canvas.zoom[0]
         steps = steps_within(self._plan, np.clip(self._across.value(places), 0, 1e17), self._unit)
-        return np.asarray(np.clip(steps, 0, len(self.series[-1].values) - 1))
+        return np.asarray(np.maximum(steps, 0))
 
     def _lines(self, series: Series) -> Lines:
         """For each column of pixels: a stroke over its range, and a link to the next column."""
         left, _, width, _ = self._canvas.box
-        edges = self._steps_at(np.arange(left - 1, left + width + 3, _COLUMN_PIXELS))
+        edges = series.index_at(
+            self._steps_at(np.arange(left - 1, left + width + 3, _COLUMN_PIXELS))
+        )
         stop = min(edges[-1] + 2, len(series.values))
         starts = np.unique(np.r_[edges[0], np.minimum(edges + 1, stop - 1)])
         ends = np.r_[starts[1:], stop] - 1
-        links = np.hstack([self.pixels(series, ends[:-1]), self.pixels(series, starts[1:])])
+        links = np.hstack([self._pixels(series, ends[:-1]), self._pixels(series, starts[1:])])
         lows, highs = column_extremes(series.values[:stop], starts)
         wide = ends > starts
         falling = (series.values[starts] > series.values[ends])[wide]

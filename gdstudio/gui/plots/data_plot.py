@@ -7,7 +7,9 @@ from PySide6.QtCore import QPointF, Qt
 
 from gdstudio.core.arrays import Floats
 from gdstudio.core.dataset import Dataset
-from gdstudio.core.numbers import count, equation
+from gdstudio.core.fit import Fit
+from gdstudio.core.models import Model
+from gdstudio.core.numbers import count
 from gdstudio.core.step import Step
 from gdstudio.document import data_edits
 from gdstudio.document.scene import Scene
@@ -25,6 +27,7 @@ MOST_DOTS = 3000
 MOST_LIT = 300
 _QUICK_ROWS = 150_000
 _GRIP_PIXELS = 11
+_ENDS, _ALL_ALONG = np.array([0.0, 1.0]), np.linspace(0, 1, 160)
 
 
 class DataPlot(Plot):
@@ -47,29 +50,37 @@ class DataPlot(Plot):
         self.move_marks()
 
     def axes(self, scene: Scene) -> Axes:
-        data = scene.problem.data
-        (left, right), (bottom, top) = data.extents
+        data, model = scene.fit.split.all, scene.fit.model
+        (left, right), (bottom, top) = (
+            data.extents[0],
+            (0.0, 1.0) if model.classifies else data.extents[1],
+        )
         # Room for a starting line that lies near the points, and for a diverging one's swings.
-        height, start = top - bottom, scene.run.theta_at(0)
-        ends = start[0] + start[1] * np.array([left, right])
-        if scene.run.status == "diverged" and len(scene.shown) <= 1:
+        height, ends = top - bottom, model.curve(scene.run.theta_at(0), np.array([[left], [right]]))
+        if scene.run.status == "diverged" and len(scene.shown) <= 1 and not model.classifies:
             bottom, top = bottom - 2 * height, top + 2 * height
         elif bottom - 1.5 * height <= ends.min() and ends.max() <= top + 1.5 * height:
             bottom, top = min(bottom, float(ends.min())), max(top, float(ends.max()))
         roomy = (*padded(left, right, 0.06), *padded(bottom, top, 0.1))
-        names = data.x_names, data.y_name
+        names = data.x_names, scene.fit.target_name
         ranges = self._frame.around(names, (left, right, bottom, top), roomy)
-        return Axes(ranges, data.x_names[0], data.y_name)
+        return Axes(ranges, data.x_names[0], scene.fit.target_name)
 
     def still_key(self, scene: Scene) -> Hashable:
-        return scene.problem.data, self._point_colour(scene), self._density.value
+        return scene.fit, self._point_colour(scene), self._density.value
 
     def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        data, colours = scene.problem.data, theme.current()
-        exact = Lines(_line(canvas, scene.problem.exact), colours.text, 1.6, dashed=True)
+        data, colours = scene.fit.data, theme.current()
+        on_top: list[Mark] = []
+        if held_out := scene.fit.split.held_out:
+            points = canvas.pixels(held_out.x[:MOST_DOTS, 0], held_out.y[:MOST_DOTS])
+            on_top.append(Dots(points, colours.card, _dot_size(data) - 1, outline=colours.accent))
+        if exact := scene.run.exact:
+            line = _curve(canvas, scene.fit.model, np.array(exact["theta"]))
+            on_top.append(Lines(line, colours.text, 1.6, dashed=True))
         if data.rows <= MOST_DOTS:
             points = canvas.pixels(data.x[:, 0], data.y)
-            return [Dots(points, self._point_colour(scene), _dot_size(data), opacity=0.55), exact]
+            return [Dots(points, self._point_colour(scene), _dot_size(data), opacity=0.55), *on_top]
         density = self._density.get(
             (data, canvas),
             lambda report: Density.of(data.x[:, 0], data.y, canvas, report),
@@ -78,32 +89,33 @@ class DataPlot(Plot):
         if density:
             self._last_density = data, density
         if not self._last_density or self._last_density[0] is not data:
-            return [exact]
-        return [*self._last_density[1].marks(canvas, colours.points), exact]
+            return on_top
+        return [*self._last_density[1].marks(canvas, colours.points), *on_top]
 
     def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
         colours, player = theme.current(), self.studio.player
         marks = self._batch_marks(scene, canvas)
         for each in scene.shown:
-            if player.has_begun(each.run):
+            fit = each.run.plan.problem
+            if isinstance(fit, Fit) and fit.data.features == 1 and player.has_begun(each.run):
                 theta, colour = (
                     each.run.theta_at(player.step_of(each.run)),
                     colours.run_colour(each.look),
                 )
-                marks.append(Lines(line := _line(canvas, theta), colour, 3.2))
+                marks.append(Lines(line := _curve(canvas, fit.model, theta), colour, 3.2))
                 if each.run is scene.run:
-                    marks += _whereabouts(line, canvas, colour)
+                    marks += whereabouts("the fit is", line[:, 1::2], canvas, colour)
                 if len(scene.shown) > 1:
-                    spot = _along(canvas, theta, np.array([0.96 - 0.04 * each.index]))
+                    spot = _along(canvas, fit.model, theta, np.array([0.96 - 0.04 * each.index]))
                     marks.append(Dots(spot, colour, 11, theme.run_shape(each.look), colours.card))
-        if self._preview is not None:
-            marks.append(Lines(_line(canvas, self._preview), colours.accent, 2))
+        if self._preview is not None and len(self._preview) == scene.fit.parameters:
+            marks.append(Lines(_curve(canvas, scene.fit.model, self._preview), colours.accent, 2))
         if self._has_handles(scene):
             colour = colours.run_colour(scene.project.entry.look)
             marks.append(Dots(_handles(scene, canvas), colours.card, 13, outline=colour))
         if self.editing:
             hint = "Click to add, drag to move, right-click to delete"
-            if scene.problem.data.rows > MOST_DOTS:
+            if scene.fit.data.rows > MOST_DOTS:
                 hint = "Too many points to edit here: use the table"
             marks.append(Tag(hint, canvas.rect.center().x(), 0, canvas.rect, colours.accent))
         return marks
@@ -111,19 +123,19 @@ class DataPlot(Plot):
     def legend(self, scene: Scene) -> list[KeyEntry]:
         colours = theme.current()
         colour = colours.run_colour(scene.project.entry.look)
-        entries = [KeyEntry("fit", colour, "line"), KeyEntry("exact", colours.text, "dashes")]
+        entries = [KeyEntry("fit", colour, "line")]
+        entries += [KeyEntry("exact", colours.text, "dashes")] * bool(scene.run.exact)
+        entries += [KeyEntry("held out", colours.accent, "ring")] * bool(scene.fit.split.held_out)
         if not all(scene.shares_data(each.run) for each in scene.shown):
             entries.insert(0, KeyEntry("selected run's points", colours.points, "circle"))
         batches = scene.run.plan.batches
-        if batches.whole and (scene.problem.data.rows > MOST_DOTS or len(scene.shown) > 1):
+        if batches.whole and (scene.fit.data.rows > MOST_DOTS or len(scene.shown) > 1):
             return entries
         part = f" (first {MOST_LIT})" if batches.size > MOST_LIT and not batches.whole else ""
         return [*entries, KeyEntry(f"this batch{part}", colour, "circle")]
 
     def summary(self, scene: Scene) -> str:
-        data = scene.problem.data
-        line = equation(scene.problem.exact.tolist(), data.x_names, data.y_name)
-        return f"{count(data.rows, 'point')}. The exact line is {line}."
+        return f"{count(scene.fit.rows, 'point')}. The fit ends at {scene.fit.written(scene.run.theta)}."
 
     def drag_from(self, pixel: QPointF) -> Drag | None:
         scene, canvas = self.studio.scene, self.canvas
@@ -144,7 +156,7 @@ class DataPlot(Plot):
         if not self._can_edit() or not self.canvas:
             return
         if button == Qt.MouseButton.LeftButton:
-            point = self.canvas.values(pixel)
+            point = self._snapped(self.canvas.values(pixel))
             self.studio.edit_with_scene(lambda p, s: data_edits.add_row(p, s.plans, point))
         elif (row := self._row_at(pixel)) is not None:
             self.studio.edit_with_scene(lambda p, s: data_edits.delete_rows(p, s.plans, [row]))
@@ -156,21 +168,23 @@ class DataPlot(Plot):
         step = player.current_step()
         if not step or not scene.project.entry.visible:
             return []
-        data, colours = scene.problem.data, theme.current()
+        data, colours = scene.fit.data, theme.current()
         colour, rows = colours.run_colour(scene.project.entry.look), step.first_rows(MOST_LIT)
         points = canvas.pixels(data.x[rows, 0], data.y[rows])
-        marks = self._residuals(step, canvas, points, colour) if view.inside else []
+        marks = self._residuals(step, scene.fit, canvas, points, colour) if view.inside else []
         if not run.plan.batches.whole:
             size = _dot_size(data) + (6 if len(rows) == 1 else 2)
             marks.append(Dots(points, colour, size, outline=colours.card))
         return marks
 
-    def _residuals(self, step: Step, canvas: Canvas, points: Floats, colour: str) -> list[Mark]:
+    def _residuals(
+        self, step: Step, fit: Fit, canvas: Canvas, points: Floats, colour: str
+    ) -> list[Mark]:
         """Measured from the line as it stood before the step, which is what the step used."""
         theta, layers = step.run.theta_at(step.number - 1), self.studio.view.layers
-        x = step.run.plan.problem.data.x[step.first_rows(MOST_LIT), 0]
-        on_line = canvas.pixels(x, theta[0] + theta[1] * x)
-        marks: list[Mark] = [Lines(_line(canvas, theta), colour, 1.5, 0.6)]
+        x = fit.data.x[step.first_rows(MOST_LIT)]
+        on_line = canvas.pixels(x[:, 0], fit.model.curve(theta, x))
+        marks: list[Mark] = [Lines(_curve(canvas, fit.model, theta), colour, 1.5, 0.6)]
         if "squares" in layers:
             sides = np.abs(on_line[:, 1] - points[:, 1])
             corners = np.column_stack([points, on_line[:, 0] + sides, on_line[:, 1]])
@@ -187,25 +201,40 @@ class DataPlot(Plot):
         return theme.current().points
 
     def _has_handles(self, scene: Scene) -> bool:
-        return self.studio.player.position == 0 and self.studio.player.has_begun(scene.run)
+        model, player = scene.fit.model, self.studio.player
+        return (
+            player.position == 0
+            and model.straight
+            and model.intercept
+            and player.has_begun(scene.run)
+        )
 
     def _can_edit(self) -> bool:
         scene = self.studio.scene
-        return bool(self.editing and scene and scene.problem.data.rows <= MOST_DOTS)
+        return bool(self.editing and scene and scene.fit.data.rows <= MOST_DOTS)
 
     def _row_at(self, pixel: QPointF) -> int | None:
         if not self._can_edit() or not self.canvas or not self.studio.scene:
             return None
-        data = self.studio.project.data or self.studio.scene.problem.data
+        data = self.studio.project.data or self.studio.scene.fit.split.all
         row, distance = nearest(self.canvas.pixels(data.x[:, 0], data.y), pixel)
         return row if distance <= _GRIP_PIXELS else None
 
     def _move_point(self, row: int, to: tuple[float, float]) -> None:
-        values = dict(enumerate(to))
+        values = dict(enumerate(self._snapped(to)))
         self.studio.edit_with_scene(
             lambda project, scene: data_edits.set_values(project, scene.plans, row, values),
             gesture=True,
         )
+
+    def _snapped(self, point: tuple[float, float]) -> tuple[float, float]:
+        """A classifier's points belong to one class or the other."""
+        scene = self.studio.scene
+        if not scene or not scene.fit.model.classifies:
+            return point
+        low, high = scene.fit.split.all.extents[1]
+        low, high = (0.0, 1.0) if {low, high} <= {0, 1} else (low, high)
+        return point[0], high if point[1] > 0.5 else low
 
     def _swing_line(self, pivot: tuple[float, float], x: float, y: float) -> None:
         slope = (y - pivot[1]) / (x - pivot[0])
@@ -216,24 +245,24 @@ def _dot_size(data: Dataset) -> float:
     return 9 if data.rows <= 200 else 7 if data.rows <= 1000 else 5
 
 
-def _along(canvas: Canvas, theta: Floats, shares: Floats) -> Floats:
+def _along(canvas: Canvas, model: Model, theta: Floats, shares: Floats) -> Floats:
     x = canvas.ranges[0] + shares * (canvas.ranges[1] - canvas.ranges[0])
-    return canvas.pixels(x, theta[0] + theta[1] * x)
+    return canvas.pixels(x, model.curve(theta, x[:, None]))
 
 
-def _line(canvas: Canvas, theta: Floats) -> Floats:
-    return joined(_along(canvas, theta, np.array([0.0, 1.0])))
+def _curve(canvas: Canvas, model: Model, theta: Floats) -> Floats:
+    return joined(_along(canvas, model, theta, _ENDS if model.straight else _ALL_ALONG))
 
 
-def _whereabouts(line: Floats, canvas: Canvas, colour: str) -> list[Mark]:
-    """Says where a line has gone, if it misses the picture."""
-    box, heights = canvas.rect, line[0, 1::2]
+def whereabouts(subject: str, heights: Floats, canvas: Canvas, colour: str) -> list[Mark]:
+    """Says where something has gone, if it misses the picture."""
+    box = canvas.rect
     if heights.max() < box.top():
-        return [Tag("↑ the line is above", box.center().x(), box.top(), box, colour)]
+        return [Tag(f"↑ {subject} above", box.center().x(), box.top(), box, colour)]
     if heights.min() > box.bottom():
-        return [Tag("↓ the line is below", box.center().x(), box.bottom(), box, colour)]
+        return [Tag(f"↓ {subject} below", box.center().x(), box.bottom(), box, colour)]
     return []
 
 
 def _handles(scene: Scene, canvas: Canvas) -> Floats:
-    return _along(canvas, scene.run.theta_at(0), np.array([0.15, 0.85]))
+    return _along(canvas, scene.fit.model, scene.run.theta_at(0), np.array([0.15, 0.85]))

@@ -1,13 +1,13 @@
 """Choosing a plot's range, and keeping it still for as long as it serves."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
 
 import numpy as np
 
 from gdstudio.core.arrays import Floats
-from gdstudio.core.problem import Problem
+from gdstudio.core.problem import SurfaceProblem
 from gdstudio.gui.plots.canvas import Ranges
+from gdstudio.gui.plots.space import Space
 
 
 class SteadyFrame:
@@ -31,30 +31,22 @@ class SteadyFrame:
         return held
 
 
-class BowlFrame(NamedTuple):
-    needed: Ranges
-    roomy: Ranges
-    equal: bool  # whether the bowl is readable with both axes to one scale
-
-
-def frame_bowl(
-    problem: Problem, pair: list[int], best: Floats, starts: Floats, *, wide: bool
-) -> BowlFrame:
-    """Room for the starts, the minimum and any stable first step: the same for every such α."""
-    x, _, weight = problem.objective.whole_set
-    steepness = np.linalg.norm(x[pair], axis=1)
-    steepness[steepness == 0] = steepness.max() or 1
-    equal = bool(steepness.max() < 15 * steepness.min())
-    if equal:
-        steepness[:] = steepness.max()
-    offsets = starts - best
-    # The furthest that a stable step can throw the start is to its mirror image in the valley.
-    across_valley = np.linalg.svd(x[pair].T, full_matrices=False)[2][0]
-    mirrored = offsets - 2 * np.outer(offsets @ across_valley, across_valley)
-    spread = np.sqrt(problem.flat_cost / weight)
-    reach = max(np.abs(offsets * steepness).max(), spread) or steepness.max()
-    around = np.maximum(reach / steepness, 1e-9 * np.abs(best)) * (2.2 if wide else 0.35)
-    points = best + np.vstack([offsets, mirrored, around, -around])
+def frame_space(space: Space, frame: SteadyFrame) -> tuple[Ranges, bool]:
+    """The range for a contour, and whether it is readable with both axes to one scale."""
+    scene, problem = space.scene, space.scene.problem
+    runs = [scene.run, *(each.run for each in space.drawn)]
+    starts = np.vstack([space.path(run, 0, 1) for run in runs])
+    if isinstance(problem, SurfaceProblem):
+        points, equal, margin = (
+            np.vstack([np.reshape(problem.surface.frame, (2, 2)).T, starts]),
+            True,
+            0.02,
+        )
+    elif space.slice.is_bowl:
+        wide = scene.run.status == "diverged" and len(scene.shown) <= 1
+        (points, equal), margin = _around_bowl(space, starts, wide=wide), 0.08
+    else:
+        (points, equal), margin = _around_path(space, starts), 0.08
     low, high = points.min(axis=0), points.max(axis=0)
 
     def ranges(margin: float) -> Ranges:
@@ -62,4 +54,37 @@ def frame_bowl(
         (left, bottom), (right, top) = (low - room).tolist(), (high + room).tolist()
         return left, right, bottom, top
 
-    return BowlFrame(ranges(0.02), ranges(0.08), equal)
+    axes = (
+        tuple(space.pair),
+        problem.scale,
+        equal,
+        scene.run.plan.settings.model,
+        scene.run.plan.settings.surface,
+    )
+    return frame.around(axes, ranges(margin / 4), ranges(margin)), equal
+
+
+def _around_bowl(space: Space, starts: Floats, *, wide: bool) -> tuple[Floats, bool]:
+    """Room for the starts, the minimum and any stable first step: the same for every such α."""
+    fit, best = space.scene.fit, space.held[space.pair]
+    rows = fit.objective.as_least_squares(fit.objective.whole_set)[0][:, space.pair]
+    steepness = np.linalg.norm(rows, axis=0)
+    steepness[steepness == 0] = steepness.max() or 1
+    if equal := bool(steepness.max() < 15 * steepness.min()):
+        steepness[:] = steepness.max()
+    offsets = starts - best
+    # The furthest that a stable step can throw the start is to its mirror image in the valley.
+    across_valley = np.linalg.svd(rows, full_matrices=False)[2][0]
+    mirrored = offsets - 2 * np.outer(offsets @ across_valley, across_valley)
+    reach = max(np.abs(offsets * steepness).max(), np.sqrt(2 * fit.flat_cost)) or steepness.max()
+    around = np.maximum(reach / steepness, 1e-9 * np.abs(best)) * (2.2 if wide else 0.35)
+    return best + np.vstack([offsets, mirrored, around, -around]), equal
+
+
+def _around_path(space: Space, starts: Floats) -> tuple[Floats, bool]:
+    end = np.clip(space.held[space.pair], -1e60, 1e60)
+    reach = np.maximum(np.abs(starts - end).max(axis=0), 0.1 * np.abs(end))
+    reach[reach == 0] = reach.max() or 1
+    if equal := space.scene.run.scale == "standardize" or bool(reach.max() < 15 * reach.min()):
+        reach[:] = reach.max()
+    return np.vstack([starts, end - 0.5 * reach, end + 0.5 * reach]), equal

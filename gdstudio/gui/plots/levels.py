@@ -1,4 +1,4 @@
-"""A bowl's contour levels as marks, worked out for just the range in view."""
+"""Contour levels as marks, for just the range in view."""
 
 import math
 from typing import Any
@@ -9,14 +9,29 @@ from contourpy import ContourGenerator, contour_generator
 from PySide6.QtGui import QColor
 
 from gdstudio.core.arrays import Floats
-from gdstudio.core.slices import Bowl
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas
 from gdstudio.gui.plots.marks import Area, Lines, Mark, joined
 
 
-def filled_levels(bowl: Bowl, canvas: Canvas) -> list[Mark]:
-    generator, levels, top = _survey(bowl, canvas, grid=110, count=12)
+def bowl_tones(heights: Floats) -> Floats:
+    """The root of a bowl's height rises evenly with distance, so its levels are evenly spaced
+    rings, and a coarse grid places them well even in a narrow ravine."""
+    return np.sqrt(heights)
+
+
+def tones(costs: Floats) -> Floats:
+    """For any other cost: on a log scale where steep walls would hide the valleys."""
+    known = costs[np.isfinite(costs)]
+    if not known.size:
+        return costs
+    heights = costs - known.min()
+    low, middle, top = np.percentile(known - known.min(), [2, 50, 100])
+    return np.log1p(heights / low) if top > 5 * middle and low > 0 else heights**0.7
+
+
+def filled_levels(tones: Floats, canvas: Canvas) -> list[Mark]:
+    generator, levels, top = _levels(tones, canvas, count=12)
     colours, marks = theme.current(), list[Mark]()
     bounds = [-1.0, *levels, 2 * top + 1]
     for index in range(len(bounds) - 1):
@@ -35,23 +50,22 @@ def filled_levels(bowl: Bowl, canvas: Canvas) -> list[Mark]:
     return marks
 
 
-def level_lines(bowl: Bowl, canvas: Canvas) -> Floats:
-    """A few coarse levels, cheap enough to find afresh at every step."""
-    generator, levels, _ = _survey(bowl, canvas, grid=72, count=9)
+def lowest_levels(tones: Floats, canvas: Canvas) -> Floats:
+    """The segments of just two levels, cheap enough to find afresh at every step."""
+    generator, levels, _ = _levels(tones, canvas, count=9)
     return _segments(generator, levels[:2])
 
 
-def _survey(
-    bowl: Bowl, canvas: Canvas, grid: int, count: int
+def _levels(
+    tones: Floats, canvas: Canvas, count: int
 ) -> tuple[ContourGenerator, list[float], float]:
-    across, down, values = canvas.grid(grid)
-    # The root of the height rises evenly with distance, so its levels are evenly spaced rings
-    # and a coarse grid places them well, even in a narrow ravine.
-    roots = np.sqrt(bowl.heights(values))
+    (x, y, width, height), size = canvas.box, len(tones)
+    across, down = np.linspace(x, x + width, size), np.linspace(y, y + height, size)
     generator = contour_generator(
-        across, down, roots, line_type="Separate", fill_type="ChunkCombinedOffset"
+        across, down, tones, line_type="Separate", fill_type="ChunkCombinedOffset"
     )
-    low, high = float(roots.min()), float(roots.max())
+    known = tones[np.isfinite(tones)]
+    low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 0.0)
     if not high > low * (1 + 1e-9):
         return generator, [], high
     gap = 2 ** (round(2 * math.log2((high - low) / count)) / 2)  # levels hold still under a pan

@@ -1,5 +1,6 @@
 """The simple shapes that plots are made of, placed in pixels. Each knows the area it covers."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
@@ -63,6 +64,10 @@ class Lines:
             return
         # Separate segments with square ends take Qt's fast path; a wide joined line does not.
         pen = QPen(tint(self.colour, self.opacity), self.width)
+        if self.dashed and len(self.segments) > 20:  # too short to hold a dash each
+            lengths = np.hypot(*(self.segments[:, 2:] - self.segments[:, :2]).T)
+            Lines(self.segments[np.cumsum(lengths) % 14 < 7], self.colour, self.width).draw(painter)
+            return
         if self.dashed:
             pen.setDashPattern([3, 3.5])
         painter.setPen(pen)
@@ -125,7 +130,7 @@ class Boxes:
     opacity: float
 
     def __post_init__(self) -> None:
-        self.corners = np.clip(self.corners, -_REACH, _REACH)
+        self.corners = np.clip(self.corners[~np.isnan(self.corners).any(axis=1)], -_REACH, _REACH)
         self.rect = _around(self.corners.reshape(-1, 2), 1) or QRect()
 
     def draw(self, painter: QPainter) -> None:
@@ -184,10 +189,10 @@ class Tag:
         painter.drawText(self.rect, Qt.AlignmentFlag.AlignCenter, self.text)
 
 
-def arrows(tail: Floats, offsets: Floats) -> Floats:
+def arrows(tail: Floats, offsets: Floats, head: float = 9) -> Floats:
     """Segments for an arrow from `tail` along each of (count, 2) offsets."""
     tips, lengths = tail + offsets, np.hypot(*offsets.T)[:, None]
-    back = -offsets * np.minimum(9 / np.maximum(lengths, 1e-9), 0.5)
+    back = -offsets * np.minimum(head / np.maximum(lengths, 1e-9), 0.5)
     side = back[:, ::-1] * (0.45, -0.45)
     ends = np.vstack([np.broadcast_to(tail, tips.shape), tips + back + side, tips + back - side])
     return np.hstack([ends, np.tile(tips, (3, 1))])
@@ -239,7 +244,8 @@ def _bounds(points: Floats) -> tuple[float, float, float, float]:
     if len(points) > 60:
         points = np.array([points.min(axis=0), points.max(axis=0)])
     xs, ys = points.T.tolist()
-    return min(xs), max(xs), min(ys), max(ys)
+    undefined = 0 * (sum(xs) + sum(ys))  # NaN if any is, which min and max would overlook
+    return min(xs) + undefined, max(xs), min(ys), max(ys)
 
 
 def _around(points: Floats, margin: float) -> QRect | None:
@@ -247,7 +253,7 @@ def _around(points: Floats, margin: float) -> QRect | None:
     if not len(points):
         return QRect()
     left, right, top, bottom = _bounds(points)
-    if not max(-left, right, -top, bottom) <= _REACH + 1:
+    if math.isnan(left) or not max(-left, right, -top, bottom) <= _REACH + 1:
         return None
     pad = int(margin) + 3
     return QRect(
@@ -257,6 +263,7 @@ def _around(points: Floats, margin: float) -> QRect | None:
 
 def _within_reach(segments: Floats) -> Floats:
     """Cut segments down to the part that Qt can draw (Liang and Barsky's clipping)."""
+    segments = segments[np.isfinite(segments).all(axis=1)]
     first, second = segments[:, :2], segments[:, 2:]
     # Measure from the nearer end, whose digits still place the line to within a pixel.
     swap = (np.abs(first).max(axis=1) > np.abs(second).max(axis=1))[:, None]

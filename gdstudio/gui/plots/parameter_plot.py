@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from gdstudio.document.arithmetic import symbol
+from gdstudio.document.arithmetic import labelled
 from gdstudio.document.scene import Scene, Shown
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import Scale
@@ -12,6 +12,7 @@ from gdstudio.gui.plots.canvas import padded
 from gdstudio.gui.plots.curve import Series
 from gdstudio.gui.plots.history_plot import HistoryPlot
 from gdstudio.gui.plots.plot import Axes
+from gdstudio.gui.plots.space import Space
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
 
@@ -27,7 +28,7 @@ class ParameterPlot(HistoryPlot):
 
     def axes(self, scene: Scene) -> Axes:
         plan, indices = scene.run.plan, self._indices(scene)
-        ends = np.r_[plan.start[indices], plan.problem.nearest_minimum(plan.start)[indices]]
+        ends = np.r_[plan.start[indices], Space(scene, self.studio.view).held[indices]]
         title = "Value, scaled" if scene.run.scale == "standardize" else "Value"
         return self.axes_with(*padded(float(ends.min()), float(ends.max()), 0.15), title, Scale())
 
@@ -42,14 +43,10 @@ class ParameterPlot(HistoryPlot):
         ]
 
     def legend(self, scene: Scene) -> list[KeyEntry]:
-        problem, notation = scene.problem, self.studio.view.notation
-        names, colours = ("intercept", *problem.data.x_names), theme.current()
+        problem, colours = scene.problem, theme.current()
+        names = labelled(problem, self.studio.view.notation)
         entries = [
-            KeyEntry(
-                f"{symbol(i, notation, problem.parameters)} {names[i]}",
-                colours.run_colour(i),
-                theme.run_shape(i),
-            )
+            KeyEntry(names[i], colours.run_colour(i), theme.run_shape(i))
             for i in self._indices(scene)
         ]
         if len(entries) < problem.parameters:

@@ -33,6 +33,7 @@ from gdstudio.gui.widgets.key import KeyEntry
 
 Drag = Callable[[QPointF], None]
 _CATCH_UP_SECONDS = 0.005
+_TITLED_HEIGHT = 130  # a shorter plot needs the room of its lower title
 
 
 class Layer(Protocol):
@@ -80,11 +81,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setAutoFillBackground(False)
-        self.setMinimumSize(200, 110)
+        self.setMinimumSize(120, 60)
         item = self.getPlotItem()
         item.hideButtons()
         item.layout.setContentsMargins(0, 8, RIGHT_MARGIN, 0)
-        self._sides["bottom"].setHeight(44)
         for side in self._sides.values():
             side.setGrid(255 if grid else False)
         self._box = item.getViewBox()
@@ -161,7 +161,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.viewport().update(touched & self.canvas.rect)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._stale and self.studio.scene:
+        if self._stale and self.studio.scene and self.isVisible():
             self._prepare(self.studio.scene)
         with QPainter(self.viewport()) as painter:
             if not self._backdrop or not self.canvas:
@@ -195,6 +195,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         key = (axes, canvas, self.size().toTuple(), theme.current(), self.still_key(scene))
         if key != self._backdrop_key:
             self._backdrop = self._draw_backdrop(axes, canvas, self.still_marks(scene, canvas))
+            key = (*key[:-1], self.still_key(scene))  # drawing may have set new work going
         self._axes, self.canvas, self._backdrop_key, self._stale = axes, canvas, key, False
         self.prepare(scene, canvas)
         self._advance(scene, canvas)
@@ -210,6 +211,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         margin = min(max(60, 30 + 15 * -(-widest // 15)), self.width() // 2)
         if margin != self._sides["left"].fixedWidth:
             self._sides["left"].setWidth(margin)
+        foot = 44 if self.height() >= _TITLED_HEIGHT else 24
+        if foot != self._sides["bottom"].fixedHeight:
+            self._sides["bottom"].setHeight(foot)
         self.getPlotItem().layout.activate()
         x, y, width, height = self._box.geometry().toRect().getRect()
         width, height = max(width, 1), max(height, 1)
@@ -233,7 +237,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         with QPainter(backdrop) as painter:
             self.render(painter, QRectF(area), area)
             x, y, width, height = canvas.box
-            _draw_title(painter, axes.across_title, x + width / 2, area.height() - 10, width, 0)
+            if self.height() >= _TITLED_HEIGHT:
+                _draw_title(painter, axes.across_title, x + width / 2, area.height() - 10, width, 0)
             _draw_title(painter, axes.up_title, 10, y + height / 2, height + 12, -90)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setClipRect(canvas.rect)

@@ -3,13 +3,12 @@
 import numpy as np
 
 from gdstudio.core.arrays import Floats, Indices
-from gdstudio.core.dataset import Dataset
+from gdstudio.core.fit import Fit
 from gdstudio.core.numbers import count
-from gdstudio.core.problem import Problem
 from gdstudio.document.scene import Scene
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, padded
-from gdstudio.gui.plots.data_plot import MOST_LIT
+from gdstudio.gui.plots.data_plot import MOST_LIT, whereabouts
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, joined
 from gdstudio.gui.plots.plot import Axes, Plot
 from gdstudio.gui.studio import Studio
@@ -27,56 +26,61 @@ class PredictionPlot(Plot):
         self._sample.arrived.connect(self.present)
 
     def axes(self, scene: Scene) -> Axes:
-        data = scene.problem.data
+        data = scene.fit.data
         span = padded(*data.extents[-1], 0.15)
-        return Axes((*span, *span), f"actual {data.y_name}", f"predicted {data.y_name}")
+        return Axes((*span, *span), f"actual {data.y_name}", f"predicted {scene.fit.target_name}")
 
     def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
         diagonal = joined(canvas.pixels(canvas.ranges[:2], canvas.ranges[:2]))
         return [Lines(diagonal, theme.current().text, 1.6, dashed=True)]
 
     def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        problem, data, player = scene.problem, scene.problem.data, self.studio.player
-        rows = self._sample.get(data, lambda _: _sample(problem), quick=data.x.size < 500_000)
+        problem, data, player = scene.fit, scene.fit.data, self.studio.player
+        rows = self._sample.get(problem, lambda _: _sample(problem), quick=data.x.size < 500_000)
         if rows is None:
             return []
         colours, marks = theme.current(), list[Mark]()
-        for each in filter(lambda each: player.has_begun(each.run), scene.shown):
-            points = _pixels(canvas, data, rows, each.run.theta_at(player.step_of(each.run)))
+        for each in filter(
+            lambda each: scene.shares_data(each.run) and player.has_begun(each.run), scene.shown
+        ):
+            points = _pixels(canvas, problem, rows, each.run.theta_at(player.step_of(each.run)))
             shape, colour = theme.run_shape(each.look), colours.run_colour(each.look)
             marks.append(Dots(points, colour, 8 if len(rows) <= 200 else 6, shape, opacity=0.55))
+            if each.run is scene.run:
+                marks += whereabouts("the points are", points[:, 1], canvas, colour)
         inside, at = self.studio.view.inside, player.step_of(scene.run)
         if (inside or at) and (step := player.current_step()):
             colour, lit = colours.run_colour(scene.project.entry.look), step.first_rows(MOST_LIT)
             if inside and self.studio.view.layers & {"residuals", "squares"}:
-                before = _pixels(canvas, data, lit, scene.run.theta_at(step.number - 1))
+                before = _pixels(canvas, problem, lit, scene.run.theta_at(step.number - 1))
                 perfect = canvas.pixels(data.y[lit], data.y[lit])
                 marks.append(Lines(np.hstack([before, perfect]), colour, 1, 0.75))
             if not scene.run.plan.batches.whole:
-                points = _pixels(canvas, data, lit, scene.run.theta_at(at))
+                points = _pixels(canvas, problem, lit, scene.run.theta_at(at))
                 marks.append(Dots(points, colour, 10, outline=colours.text))
         return marks
 
     def legend(self, scene: Scene) -> list[KeyEntry]:
         entries = [KeyEntry("perfect", theme.current().text, "dashes")]
-        if scene.problem.data.rows > _MOST_DOTS:
+        if scene.fit.data.rows > _MOST_DOTS:
             entries.insert(0, KeyEntry("a sample, with the worst fits"))
         return entries
 
     def summary(self, scene: Scene) -> str:
-        data = scene.problem.data
+        data = scene.fit.data
         return f"{count(data.rows, 'row')}, predicted from {count(data.features, 'feature')}."
 
 
-def _sample(problem: Problem) -> Indices:
+def _sample(problem: Fit) -> Indices:
     """Evenly spread rows, and those that the best fit misses by most, so that outliers show."""
     data = problem.data
     if data.rows <= _MOST_DOTS:
         return np.arange(data.rows)
-    misses = np.abs(problem.exact[0] + data.x @ problem.exact[1:] - data.y)
+    best = problem.exact(np.zeros(problem.parameters))
+    misses = data.y if best is None else np.abs(problem.model.curve(best, data.x) - data.y)
     spread = np.linspace(0, data.rows - 1, _MOST_DOTS - _WORST_FITS).astype(int)
     return np.union1d(spread, np.argpartition(misses, -_WORST_FITS)[-_WORST_FITS:])
 
 
-def _pixels(canvas: Canvas, data: Dataset, rows: Indices, theta: Floats) -> Floats:
-    return canvas.pixels(data.y[rows], theta[0] + data.x[rows] @ theta[1:])
+def _pixels(canvas: Canvas, fit: Fit, rows: Indices, theta: Floats) -> Floats:
+    return canvas.pixels(fit.data.y[rows], fit.model.curve(theta, fit.data.x[rows]))

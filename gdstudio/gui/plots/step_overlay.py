@@ -3,19 +3,27 @@
 import numpy as np
 
 from gdstudio.core.arrays import Floats
-from gdstudio.core.slices import Bowl
+from gdstudio.core.slices import Slice
 from gdstudio.core.step import Step
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas
-from gdstudio.gui.plots.levels import level_lines
+from gdstudio.gui.plots.levels import bowl_tones, lowest_levels, tones
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, arrows, joined
+from gdstudio.gui.plots.space import Space, grid_over
+from gdstudio.gui.widgets.key import KeyEntry
+
+_MOST_ROWS = 200
 
 
-def batch_bowl(
-    step: Step, held: Floats, pair: tuple[int, int], canvas: Canvas, colour: str
-) -> list[Mark]:
-    bowl = Bowl.of(step.objective, step.batch, held, pair)
-    marks: list[Mark] = [Lines(level_lines(bowl, canvas), colour, 1.2, 0.55)]
+def batch_bowl(step: Step, space: Space, canvas: Canvas, colour: str) -> list[Mark]:
+    bowl = Slice(step.objective, step.batch, space.held, space.pair)
+    if not bowl.is_bowl:  # which needs every row at every point, so only small batches get one
+        costs = bowl.costs(grid_over(canvas.ranges, 32)) if step.size <= _MOST_ROWS else None
+        return (
+            [] if costs is None else [Lines(lowest_levels(tones(costs), canvas), colour, 1.2, 0.55)]
+        )
+    levels = lowest_levels(bowl_tones(bowl.heights(grid_over(canvas.ranges, 72))), canvas)
+    marks: list[Mark] = [Lines(levels, colour, 1.2, 0.55)]
     bottom = canvas.pixels(*bowl.bottom)
     if bowl.valley is None:
         return [*marks, Dots(bottom, theme.current().card, 13, "star", colour)]
@@ -49,3 +57,40 @@ def gradient_arrows(step: Step, pair: tuple[int, int], canvas: Canvas, colour: s
     if not step.run.plan.batches.whole:
         marks.append(Lines(arrows(tail, downhill(step.gradient) * gain), colour, 3))
     return [*marks, Lines(arrows(tail, downhill(step.true_gradient) * gain), colours.text, 2.2)]
+
+
+def optimizer_state(step: Step, space: Space, canvas: Canvas) -> list[Mark]:
+    """At the step's end: its velocity as an arrow, and each parameter's own rate as a bar."""
+    colours, marks = theme.current(), list[Mark]()
+    at, size = canvas.pixels(*step.after[space.pair])[0], 0.16 * min(canvas.box[2:])
+    with np.errstate(all="ignore"):
+        velocity = step.velocity[space.pair] * canvas.zoom
+        rates = step.run.plan.optimizer.step_sizes(step.state, step.now) if step.state else None
+        if rates is not None:
+            across, down = size * rates[space.pair] / rates[space.pair].max()
+            bars = np.array([[-across, 0, across, 0], [0, -down, 0, down]]) + np.tile(at, 2)
+            marks.append(Lines(bars, colours.caution, 4, 0.7))
+        if (
+            0 < (speed := np.hypot(*velocity)) < 1e6
+        ):  # lengthened where it would be too short to see
+            marks.append(
+                Lines(arrows(at, velocity[None] * max(1, size / 2 / speed)), colours.good, 2.5)
+            )
+    return marks
+
+
+def legend(step: Step | None, look: int) -> list[KeyEntry]:
+    colours = theme.current()
+    entries = [KeyEntry("true downhill", colours.text, "line")]
+    if step and not step.run.plan.batches.whole:
+        entries += [
+            KeyEntry("this batch", colours.run_colour(look), "line"),
+            KeyEntry("others", colours.accent, "line"),
+        ]
+    if step and step.state:
+        with np.errstate(all="ignore"):
+            if step.run.plan.optimizer.step_sizes(step.state, step.now) is not None:
+                entries.insert(0, KeyEntry("own rates", colours.caution, "line"))
+            if step.velocity.any():
+                entries.insert(0, KeyEntry("velocity", colours.good, "line"))
+    return entries

@@ -38,7 +38,11 @@ class SweepPlot(Plot):
 
     def axes(self, scene: Scene) -> Axes:
         rates = self.studio.view.sweep == "alpha"
-        titles = ("Learning rate α", "Final cost") if rates else ("Batch size", "Excess cost")
+        plain = _shows_cost(self.result) if self.result else rates
+        titles = (
+            "Learning rate α" if rates else "Batch size",
+            "Final cost" if plain else "Excess cost",
+        )
         ranges = (0.0, 1.0, 0.0, 1.0)
         if result := self.result:
             heights, start = self._heights(result), self._start_cost(result)
@@ -65,7 +69,9 @@ class SweepPlot(Plot):
             Lines(joined(middle), colour),
         ]
         if result.setting == "batch_size":
-            return [*marks, Dots(middle, colour, 8)]
+            marks.append(Dots(middle, colour, 8))
+        if result.setting == "batch_size" or not result.alpha_limit:
+            return marks
         limit = canvas.pixels(_LOG.place(result.alpha_limit), canvas.ranges[2:])
         label = f"batch limit {show(result.alpha_limit, 3)}"
         return [
@@ -84,7 +90,8 @@ class SweepPlot(Plot):
         return [Lines(line, colours.accent, 1.6)]
 
     def legend(self, scene: Scene) -> list[KeyEntry]:
-        entries = [KeyEntry("this run", theme.current().accent, "line")]
+        on_axis = self.studio.view.sweep == "alpha" or not scene.run.plan.batches.whole
+        entries = [KeyEntry("this run", theme.current().accent, "line")] * on_axis
         if self.result and (seeds := self.result.costs.shape[1]) > 1:
             entries.append(KeyEntry(f"band: range over {seeds} seeds"))
         return [*entries, KeyEntry("click to load a run")]
@@ -134,14 +141,17 @@ class SweepPlot(Plot):
 
     def _heights(self, result: Sweep) -> Floats:
         """What is plotted, kept above rounding error so that the log scale has a bottom."""
-        heights = result.costs if result.setting == "alpha" else result.excess
-        return np.maximum(heights, max(result.plan.forecast.tolerance, 1e-200))
+        heights = result.costs if _shows_cost(result) else result.excess
+        return np.maximum(heights, max(result.plan.tolerance, 1e-200))
 
     def _start_cost(self, result: Sweep) -> float:
         problem = result.plan.problem
-        return (
-            max(float(problem.objective.costs(result.plan.start[None])[0]), problem.flat_cost) or 1
-        )
+        return max(abs(problem.cost(result.plan.start)), problem.flat_cost) or 1
+
+
+def _shows_cost(result: Sweep) -> bool:
+    """Otherwise the cost above the lowest: a log scale cannot show one below 0."""
+    return result.setting == "alpha" and bool(result.costs.min() >= 0)
 
 
 def _work(plan: Plan, setting: str, report: Report) -> Sweep:

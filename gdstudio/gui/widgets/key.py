@@ -47,7 +47,8 @@ class Key(QWidget):
             for entry in self.entries:
                 swatch = _SWATCH if entry.colour else 0
                 text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, room - swatch)
-                if text != entry.text and (fitted or room < 120):
+                # Only a note may be cut short: half a number would be a wrong one.
+                if text != entry.text and (fitted or entry.colour or room < 120):
                     break
                 width = swatch + metrics.horizontalAdvance(text)
                 fitted.append((entry._replace(text=text), width))

@@ -33,7 +33,7 @@ class Slider(QSlider):
             self.setValue(round(min(max(share, 0), 1) * _NOTCHES))
             self.blockSignals(False)
 
-    def mark_limit(self, share: float) -> None:
+    def mark_limit(self, share: float | None) -> None:
         self._limit = share
         self.update()
 

@@ -1,0 +1,236 @@
+"""The problem of fitting a model to data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from gdstudio.core import randomness
+from gdstudio.core.arrays import Floats, Indices
+from gdstudio.core.dataset import Dataset, as_classes
+from gdstudio.core.fit_cost import FitCost
+from gdstudio.core.generator import Recipe
+from gdstudio.core.losses import Absolute, Huber, Log, Loss, Squared
+from gdstudio.core.models import Model
+from gdstudio.core.problem import Problem
+from gdstudio.core.quadratic import Quadratic
+from gdstudio.core.scaling import Scaling
+from gdstudio.core.settings import Settings
+from gdstudio.core.summary import Summary
+
+CheckIn = Callable[[], None]  # called now and then during long work, and may raise to cancel it
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Which rows a model learns from."""
+
+    source: Dataset | Recipe
+    model: Model
+    held_out: int  # how many rows are kept back
+    seed: int  # decides which
+
+    @classmethod
+    def of(cls, settings: Settings, data: Dataset | None) -> "Sample":
+        held_out = held_out_rows(settings, data.rows if data else settings.points)
+        source = data or Recipe.of(settings)
+        return cls(source, settings.chosen_model, held_out, settings.seed if held_out else 0)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """How a fit is scored."""
+
+    loss: Loss
+    convention: str
+    ridge: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Measure":
+        if settings.chosen_model.classifies:
+            return cls(Log(), "log loss", settings.ridge)
+        losses: dict[str, Loss] = {"mae": Absolute(), "huber": Huber(settings.huber_delta)}
+        return cls(losses.get(settings.cost, Squared()), settings.cost, settings.ridge)
+
+
+class Rows:
+    """A sample's data, split and summarised. This is the only work that grows with the rows."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample, source, model = sample, sample.source, sample.model
+        self.all = source.generate() if isinstance(source, Recipe) else source
+        self.training = as_classes(self.all) if model.classifies else self.all
+        self.held_out: Dataset | None = None
+        self.numbers: Indices | None = None  # of the training rows, among all
+        if sample.held_out:
+            order = randomness.for_split(sample.seed).permutation(self.all.rows)
+            kept_back, self.numbers = (
+                np.sort(order[: sample.held_out]),
+                np.sort(order[sample.held_out :]),
+            )
+            self.held_out, self.training = map(self.training.subset, (kept_back, self.numbers))
+        self.terms = model.expanded(self.training)
+        self.summary = Summary.of(self.terms)
+
+
+class Fit(Problem):
+    objective: FitCost
+
+    def __init__(self, split: Rows, measure: Measure, scale: str, check_in: CheckIn) -> None:
+        super().__init__()
+        self.split, self.measure, self.scale = split, measure, scale
+        self.model, self.data, self.summary = split.sample.model, split.training, split.summary
+        self.source, self.rows = split.sample.source, split.training.rows
+        self.space = split.sample, measure.loss, measure.ridge and (measure, scale)
+        self.yardstick = (
+            self.source,
+            split.numbers is None or split.sample,
+            measure,
+            measure.ridge and scale,
+        )
+        self.parameter_names = self.model.parameter_names(self.data.x_names)
+        self.scaling = Scaling.identity(self.parameters)
+        if scale == "standardize":
+            self.scaling = Scaling.standardizing(self.summary)
+        penalty = np.full(self.parameters, measure.ridge)
+        penalty[: self.model.intercept] = 0
+        parts = self.scaling, self.model, measure.loss, measure.convention
+        self.objective = FitCost(
+            split.terms, self.summary, *parts, penalty if measure.ridge else None
+        )
+        if split.held_out:
+            terms = self.model.expanded(split.held_out)
+            self.held_out_objective = FitCost(terms, Summary.of(terms), *parts)
+
+        self.flat_cost = self._flat_cost()
+        if self.objective.is_quadratic:
+            self.quadratic = self._solve_quadratic()
+            self.minimum = self.quadratic.minimum
+        elif self.model.linear:
+            self.minimum = self._solve_convex(penalty, check_in)
+        if self.minimum is not None:
+            self.lowest_cost = self.cost(self.minimum)
+
+    @classmethod
+    def of(
+        cls,
+        sample: Sample,
+        measure: Measure,
+        scale: str,
+        known: Sequence[Problem],
+        check_in: CheckIn,
+    ) -> "Fit":
+        """Reuse what `known` problems have worked out, so a new α costs nothing per row."""
+        related = [fit for fit in known if isinstance(fit, Fit) and fit.split.sample == sample]
+        for fit in related:
+            if (fit.measure, fit.scale) == (measure, scale):
+                return fit
+        return cls(related[0].split if related else Rows(sample), measure, scale, check_in)
+
+    def exact(self, near: Floats) -> Floats | None:
+        if self.quadratic and self.model.intercept and not self.measure.ridge:
+            return self.summary.best_fit()  # directly, since converting units would lose digits
+        return super().exact(near)
+
+    def tolerance(self, start: Floats) -> float:
+        if self.summary.deviations[-1] > 0:
+            return 1e-6 * self.flat_cost
+        # A flat line fits constant y perfectly, and no descent reaches a cost of exactly 0.
+        return 1e-12 * (self.cost(0 * start) or self.cost(start))
+
+    @cached_property
+    def squared_bowls(self) -> tuple[Quadratic, Quadratic] | None:
+        """The bowl of squared error on the raw features, and on standardized ones."""
+        if not self.model.intercept:
+            return None
+        measure = (
+            self.measure if self.quadratic else Measure(Squared(), "half-mse", self.measure.ridge)
+        )
+        fits = (Fit(self.split, measure, scale, lambda: None) for scale in ("none", "standardize"))
+        raw, scaled = (fit._solve_quadratic() for fit in fits)
+        return raw, scaled
+
+    @property
+    def needs_scaling(self) -> bool:
+        bowls = self.squared_bowls if self.scale == "none" else None
+        return bowls is not None and bowls[0].condition > 50 * bowls[1].condition
+
+    def accuracy(self, theta: Floats) -> float:
+        """The share of training rows put in their true class."""
+        x, y, _, _ = self.objective.whole_set
+        return float(np.mean((self.model.predict(theta, x) > 0) == y))
+
+    def written(self, theta: Floats, pad: bool = False) -> str:
+        """The fitted equation, for parameters in the data's units."""
+        return f"{self.target_name} = {self.model.written(theta.tolist(), self.data.x_names, pad)}"
+
+    @property
+    def target_name(self) -> str:
+        if not self.model.classifies:
+            return self.data.y_name
+        return f"P({self.data.y_name} = {self.data.labels[1] if self.data.labels else 1})"
+
+    def notes(self) -> list[str]:
+        """What was done to the data, and why they cannot settle every parameter, if so."""
+        names, notes = self.split.terms.x_names, list(self.data.notes)
+        if self.rows < self.parameters and not self.measure.ridge:
+            notes.append(
+                f"There are more parameters ({self.parameters}) than rows ({self.rows}), "
+                "so many fits are equally good."
+            )
+        elif self.model.intercept:
+            for index in np.flatnonzero(self.summary.deviations[:-1] == 0):
+                notes.append(
+                    f"{names[index]} is constant, so it cannot be told from the intercept."
+                )
+            if repeated := [names[index] for index in self.summary.redundant_features()]:
+                notes.append(
+                    f"{', '.join(repeated[:-1])} and {repeated[-1]} duplicate one another."
+                )
+        return notes
+
+    def _flat_cost(self) -> float:
+        loss, y, mean = self.measure.loss, self.data.y, self.summary.means[-1]
+        weight = float(self.objective.whole_set.weight)
+        if isinstance(loss, Squared):
+            return float(weight * self.rows * self.summary.deviations[-1] ** 2 / 2)
+        if isinstance(loss, Log):
+            levels = [np.log(mean / (1 - mean))] if 0 < mean < 1 else [0.0]
+        else:  # Huber's best constant lies between the mean and the median
+            levels = np.linspace(mean, np.median(y), 5).tolist()
+        return weight * min(float(loss.value(np.full(1, level), y).sum()) for level in levels)
+
+    def _solve_quadratic(self) -> Quadratic:
+        rows, targets = self.objective.as_least_squares(self.objective.whole_set)
+        if self.model.intercept and not self.measure.ridge:
+            return Quadratic.of(
+                rows, self.scaling.summary(self.summary).best_fit(), self.summary.rank
+            )
+        lengths = np.linalg.norm(rows, axis=0)
+        if not lengths.all():
+            raise ValueError(f"{self.data.x_names[0]} is 0 in every row, so no slope can be fitted")
+        return Quadratic.of(
+            rows, np.linalg.lstsq(rows / lengths, targets)[0] / lengths, self.parameters
+        )
+
+    def _solve_convex(self, penalty: Floats, check_in: CheckIn) -> Floats | None:
+        from gdstudio.core import minima
+
+        # Solved on standardized features whatever the descent uses, since that keeps more digits.
+        steady, objective = self.scaling, self.objective
+        if self.model.intercept and self.scale == "none":
+            steady = Scaling.standardizing(self.summary)
+            objective = replace(objective, scaling=steady)
+            penalty = penalty / np.r_[1, np.where(steady.spread > 0, steady.spread, 1)] ** 2
+        x, y, loss = objective.whole_set.x, objective.whole_set.y, self.measure.loss
+        if isinstance(loss, Huber):
+            best = minima.best_huber(x, y, loss.delta, penalty, check_in)
+        else:
+            solve = minima.best_logistic if isinstance(loss, Log) else minima.best_absolute
+            best = solve(x, y, penalty, check_in)
+        return best if best is None or steady is self.scaling else steady.to_data_units(best)
+
+
+def held_out_rows(settings: Settings, rows: int) -> int:
+    return min(max(round(settings.hold_out * rows), 1), rows - 1) if settings.hold_out else 0

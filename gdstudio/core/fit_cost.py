@@ -1,0 +1,130 @@
+"""The cost of a model's predictions on data, with its derivatives."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+
+from gdstudio.core.arrays import Floats, Indices
+from gdstudio.core.dataset import Dataset
+from gdstudio.core.losses import Loss, Squared
+from gdstudio.core.models import Curve, Model
+from gdstudio.core.objective import Batch, Objective
+from gdstudio.core.scaling import Scaling
+from gdstudio.core.summary import Summary
+
+
+@dataclass(eq=False)
+class FitCost(Objective):
+    """J(θ) = weight · Σ loss(prediction, y) + ½ Σ penalty · θ²."""
+
+    terms: Dataset  # the model's terms as columns, unscaled
+    summary: Summary  # of those
+    scaling: Scaling
+    model: Model
+    loss: Loss
+    convention: str
+    penalty: Floats | None = None  # for each parameter
+
+    def __post_init__(self) -> None:
+        weight = float(self.weight(self.terms.rows))
+        if self.is_quadratic:
+            summary = self.scaling.summary(self.summary) if self.model.intercept else self.summary
+            x, y = summary.stand_in_rows()
+            self.whole_set = Batch(np.ascontiguousarray(x.T[self._skipped :]), y, weight)
+        else:
+            self.whole_set = Batch(self._table[:-1], self._table[-1], weight)
+
+    @property
+    def is_quadratic(self) -> bool:
+        """Then a few stand-in rows give the whole set's cost, however many rows it has."""
+        return self.model.linear and isinstance(self.loss, Squared)
+
+    def weight(self, rows: int | Indices) -> Floats:
+        """Courses differ on whether squared error is halved, and whether it is averaged."""
+        if self.convention == "sse":
+            return np.full(np.shape(rows), 2.0)
+        return np.divide(2.0 if self.convention == "mse" else 1.0, rows)
+
+    def share(self, rows: int) -> float:
+        return float(self.weight(rows) * rows / (self.whole_set.weight * self.terms.rows))
+
+    def cost(self, theta: Floats, batch: Batch) -> Floats:
+        losses = self.loss.value(self.model.predict(theta, batch.x), batch.y)
+        cost = batch.weight * _real(losses, batch).sum(axis=0)
+        if self.penalty is not None:
+            cost = cost + (self._pull(theta) * theta).sum(axis=0) / 2
+        return np.asarray(cost)
+
+    def gradient(self, theta: Floats, batch: Batch) -> Floats:
+        gradient = batch.weight * self.summed_gradient(theta, batch)
+        return gradient if self.penalty is None else gradient + self._pull(theta)
+
+    def summed_gradient(self, theta: Floats, batch: Batch) -> Floats:
+        """The chain rule, summed over the rows: Σ ∂loss/∂prediction · ∂prediction/∂θ."""
+        slopes = _real(self.loss.slope(self.model.predict(theta, batch.x), batch.y), batch)
+        return np.asarray(
+            np.einsum("pr...,r...->p...", self.model.jacobian(theta, batch.x), slopes)
+        )
+
+    def hessian(self, theta: Floats, batch: Batch) -> Floats:
+        predictions, jacobian = (
+            self.model.predict(theta, batch.x),
+            self.model.jacobian(theta, batch.x),
+        )
+        curvatures = _real(self.loss.curvature(predictions, batch.y), batch)
+        total = np.einsum("pr...,qr...->pq...", jacobian * curvatures, jacobian)
+        if isinstance(self.model, Curve):
+            slopes = _real(self.loss.slope(predictions, batch.y), batch)
+            total += np.einsum("pqr...,r...->pq...", self.model.bends(theta, batch.x), slopes)
+        total *= batch.weight
+        return np.asarray(total if self.penalty is None else (total.T + np.diag(self.penalty)).T)
+
+    def as_least_squares(self, batch: Batch) -> tuple[Floats, Floats]:
+        """A and b such that a quadratic cost is ½‖Aθ − b‖²."""
+        root = np.sqrt(batch.weight)
+        if self.penalty is None:
+            return root * batch.x.T, root * batch.y
+        extra = np.diag(np.sqrt(self.penalty))
+        return np.vstack([root * batch.x.T, extra]), np.r_[root * batch.y, np.zeros(len(extra))]
+
+    def batch(self, rows: Indices) -> Batch:
+        table = self._columns(self.terms.x[rows], self.terms.y[rows])
+        return Batch(table[:-1], table[-1], float(self.weight(len(rows))))
+
+    def batches(self, rows: Indices, sizes: Indices) -> Iterator[Batch]:
+        picked = self._table.take(rows, axis=1, mode="clip").swapaxes(0, 1)
+        padded = sizes.min() < rows.shape[1]
+        real = (rows < self.terms.rows).astype(float) if padded else repeat(None)
+        return map(Batch, picked[:, :-1], picked[:, -1], self.weight(sizes), real)
+
+    @cached_property
+    def longest_row(self) -> float:
+        """The largest ‖[1 x]‖² of any row: it gives the steepest cost that a batch can have."""
+        x = self._table[:-1]
+        return float(np.einsum("pr,pr->r", x, x).max())
+
+    @property
+    def _skipped(self) -> int:
+        return 0 if self.model.intercept else 1
+
+    @cached_property
+    def _table(self) -> Floats:
+        return self._columns(self.terms.x, self.terms.y)
+
+    def _columns(self, x: Floats, y: Floats) -> Floats:
+        """[1 x y], a column to a row, with x scaled."""
+        table = np.ones((x.shape[1] + 2, len(y)))
+        table[1:-1] = (self.scaling.features(x) if self.model.intercept else x).T
+        table[-1] = y
+        return table[self._skipped :]
+
+    def _pull(self, theta: Floats) -> Floats:
+        assert self.penalty is not None
+        return (theta.T * self.penalty).T
+
+
+def _real(by_row: Floats, batch: Batch) -> Floats:
+    return by_row if batch.real is None else by_row * batch.real

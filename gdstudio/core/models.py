@@ -1,0 +1,172 @@
+"""What is fitted. To add a model, write a class and list it in MODELS.
+
+Its fields are the settings it uses. In `predict` and `jacobian`, x is (terms, rows, ...) and θ
+is (parameters, ...), where further axes hold descents run side by side.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.dataset import Dataset
+from gdstudio.core.formula import Formula, parse_formula
+from gdstudio.core.losses import sigmoid
+from gdstudio.core.numbers import show, weighted_sum
+
+if TYPE_CHECKING:
+    from gdstudio.core.generator import Recipe
+
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class Linear:
+    title: ClassVar[str] = "Linear"
+    intercept: ClassVar[bool] = True  # only with one can features be standardized
+    linear: ClassVar[bool] = True  # in its parameters, whatever its shape in x
+    straight: ClassVar[bool] = True  # in x
+    classifies: ClassVar[bool] = False
+    many_features: ClassVar[bool] = True
+
+    def terms(self, x: Floats) -> Floats:
+        """The columns that the parameters multiply, from (rows, features)."""
+        return x
+
+    def term_names(self, x_names: Sequence[str]) -> Sequence[str]:
+        return x_names
+
+    def parameter_names(self, x_names: Sequence[str]) -> list[str]:
+        return ["intercept"] * self.intercept + list(self.term_names(x_names))
+
+    def predict(self, theta: Floats, x: Floats) -> Floats:
+        return np.asarray(np.einsum("pr...,p...->r...", x, theta))
+
+    def jacobian(self, theta: Floats, x: Floats) -> Floats:
+        """How each prediction changes with each parameter: (parameters, rows, ...)."""
+        return x
+
+    def output(self, prediction: Floats) -> Floats:
+        """The prediction on the target's own scale."""
+        return prediction
+
+    def generate(self, x: Floats, draws: Floats, recipe: "Recipe") -> Floats:
+        """Targets that this model can fit, from (rows, features) and standard normal draws."""
+        return recipe.intercept + recipe.rise(x) + recipe.noise * draws
+
+    def written(self, theta: Sequence[float], x_names: Sequence[str], pad: bool = False) -> str:
+        """The right-hand side of the fitted equation."""
+        return weighted_sum(theta, [""] * self.intercept + list(self.term_names(x_names)), pad)
+
+    def expanded(self, data: Dataset) -> Dataset:
+        names = tuple(self.term_names(data.x_names))
+        return data if names == data.x_names else replace(data, x=self.terms(data.x), x_names=names)
+
+    def curve(self, theta: Floats, x: Floats) -> Floats:
+        """The outputs at (rows, features), for parameters in the data's units."""
+        columns = [np.ones(len(x))] * self.intercept + list(self.terms(x).T)
+        with np.errstate(all="ignore"):
+            return self.output(self.predict(theta, np.array(columns)))
+
+
+@dataclass(frozen=True)
+class Slope(Linear):
+    title = "Slope only"
+    intercept = many_features = False
+
+    def generate(self, x: Floats, draws: Floats, recipe: "Recipe") -> Floats:
+        return recipe.rise(x) + recipe.noise * draws
+
+
+@dataclass(frozen=True)
+class Polynomial(Linear):
+    title = "Polynomial"
+    straight = many_features = False
+    degree: int = 3
+
+    def terms(self, x: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.array([x[:, 0] ** power for power in range(1, self.degree + 1)]).T
+
+    def term_names(self, x_names: Sequence[str]) -> Sequence[str]:
+        powers = (str(power).translate(_SUPERSCRIPTS) for power in range(2, self.degree + 1))
+        return [x_names[0], *(x_names[0] + power for power in powers)]
+
+    def generate(self, x: Floats, draws: Floats, recipe: "Recipe") -> Floats:
+        wave = np.sin(2 * np.pi * (x[:, 0] - recipe.x_min) / (recipe.x_max - recipe.x_min or 1))
+        return np.asarray(recipe.intercept + recipe.slope * wave + recipe.noise * draws)
+
+
+@dataclass(frozen=True)
+class Logistic(Linear):
+    title = "Logistic"
+    straight, classifies = False, True
+
+    def output(self, prediction: Floats) -> Floats:
+        return sigmoid(prediction)
+
+    def generate(self, x: Floats, draws: Floats, recipe: "Recipe") -> Floats:
+        centred = x - (recipe.x_min + recipe.x_max) / 2
+        return (recipe.rise(centred) + recipe.noise * draws > 0).astype(float)
+
+    def written(self, theta: Sequence[float], x_names: Sequence[str], pad: bool = False) -> str:
+        return f"σ({super().written(theta, x_names, pad)})"
+
+
+@dataclass(frozen=True)
+class Curve(Linear):
+    """A typed formula in x. Every other name in it is a parameter, in alphabetical order."""
+
+    title = "Typed curve"
+    intercept = linear = straight = many_features = False
+    formula: str = "a*exp(b*x)"
+
+    @property
+    def _parsed(self) -> Formula:
+        return parse_formula(self.formula)
+
+    def parameter_names(self, x_names: Sequence[str] = ()) -> list[str]:
+        return [name for name in self._parsed.names if name != "x"]
+
+    def predict(self, theta: Floats, x: Floats) -> Floats:
+        return self._evaluate(self._parsed, theta, x)
+
+    def jacobian(self, theta: Floats, x: Floats) -> Floats:
+        slopes = map(self._parsed.derivative, self.parameter_names())
+        return np.array([self._evaluate(slope, theta, x) for slope in slopes])
+
+    def bends(self, theta: Floats, x: Floats) -> Floats:
+        """Each prediction's second derivatives: (parameters, parameters, rows, ...)."""
+        names, first = self.parameter_names(), self._parsed.derivative
+        return np.array(
+            [[self._evaluate(first(a).derivative(b), theta, x) for b in names] for a in names]
+        )
+
+    def generate(self, x: Floats, draws: Floats, recipe: "Recipe") -> Floats:
+        truth = np.resize([2, 1, 0.5, 1.5], len(self.parameter_names()))
+        return self.curve(truth, x) + recipe.noise * draws
+
+    def written(self, theta: Sequence[float], x_names: Sequence[str], pad: bool = False) -> str:
+        values = zip(self.parameter_names(), theta, strict=True)
+        return f"{self.formula}, " + ", ".join(f"{n} = {show(v, pad=pad)}" for n, v in values)
+
+    def _evaluate(self, formula: Formula, theta: Floats, x: Floats) -> Floats:
+        values = dict(zip(self.parameter_names(), theta, strict=True), x=x[0])
+        return np.asarray(formula.value(values) + np.zeros(np.broadcast(x[0], theta[0]).shape))
+
+
+def vet_curve(formula: str) -> None:
+    if not 1 <= len(Curve(formula).parameter_names()) <= 10:
+        raise ValueError("a curve needs 1 to 10 parameters besides x, as in a*exp(b*x)")
+
+
+Model = Linear
+MODELS: dict[str, type[Model]] = {
+    "linear": Linear,
+    "slope": Slope,
+    "polynomial": Polynomial,
+    "logistic": Logistic,
+    "curve": Curve,
+}

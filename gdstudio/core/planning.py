@@ -1,0 +1,158 @@
+"""Turning settings into a plan: checking them, and picking whatever was left open."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gdstudio.core import limits, randomness
+from gdstudio.core.arrays import Floats
+from gdstudio.core.batches import Batches
+from gdstudio.core.dataset import Dataset, check_size, feature_names
+from gdstudio.core.fit import CheckIn, Fit, Measure, Sample, held_out_rows
+from gdstudio.core.numbers import count, round_down, round_up, show
+from gdstudio.core.plan import BEGINNING, Origin, Plan
+from gdstudio.core.problem import Problem, SurfaceProblem
+from gdstudio.core.settings import SPECS, Settings
+from gdstudio.core.stretches import values_per_step
+from gdstudio.core.tuning import tuned_alpha
+
+TEXTBOOK_ALPHA = 0.1
+TEXTBOOK_EPOCHS = 500
+_UNFORESEEN_STEPS = 3000
+_MOST_PICKED_STEPS = 100_000
+_MOST_PICKED_VALUES = 50_000_000  # rows × parameters × epochs: about a second's work
+
+
+def make_plan(
+    settings: Settings,
+    data: Dataset | None = None,
+    origin: Origin = BEGINNING,
+    known: Sequence[Problem] = (),
+    check_in: CheckIn = lambda: None,
+) -> Plan:
+    """Plan a run on a surface, on `data` or on generated points. May raise ValueError."""
+    check(settings, data)
+    textbook = _is_textbook(settings, data)
+    problem: Problem
+    if surface := settings.chosen_surface:
+        problem = next((p for p in known if p.source == surface), None) or SurfaceProblem(surface)
+    else:
+        # A given α means the data as they are, so that published numbers reproduce.
+        as_given = textbook or settings.alpha or not settings.chosen_model.intercept
+        scale = settings.scale or ("none" if as_given else "standardize")
+        problem = Fit.of(Sample.of(settings, data), Measure.of(settings), scale, known, check_in)
+    batches = Batches(max(problem.rows, 1), settings, origin.examples)
+    plan = Plan(settings, origin, problem, batches, _start(settings, problem), 1.0, 1)
+    alpha = settings.alpha or plan.optimizer.natural_alpha or _pick_alpha(plan, textbook)
+    plan = replace(plan, alpha=alpha, epochs=settings.epochs or _pick_epochs(plan, textbook))
+    return plan if textbook or surface else replace(plan, picked=_picked(plan))
+
+
+def check(settings: Settings, data: Dataset | None) -> None:
+    """Refuse settings that do not fit the data or the limits. Instant at any size."""
+    rows, parameters = 1, len(parameter_names(settings, data))
+    if not settings.surface:
+        model, features = settings.chosen_model, data.features if data else settings.features
+        rows = data.rows if data else settings.points
+        if features > 1 and not model.many_features:
+            raise ValueError(f"the {settings.model} model takes one feature, not {features}")
+        if settings.scale == "standardize" and not model.intercept:
+            raise ValueError(f"the {settings.model} model has no intercept, so it cannot be scaled")
+        if settings.hold_out and rows == 1:
+            raise ValueError("a single row cannot be split to hold some out")
+        if (settings.optimizer, settings.cost) == ("newton", "mae") and not model.classifies:
+            raise ValueError("Newton's method needs curvature, and mae has none; try huber")
+        check_size(rows, max(features, parameters - 1))
+        rows -= held_out_rows(settings, rows)
+    if isinstance(settings.start, tuple) and len(settings.start) != parameters:
+        raise ValueError(
+            f"start needs {count(parameters, 'number')}, not {len(settings.start)}: "
+            + ", ".join(parameter_names(settings, data)[:6])
+        )
+    per_epoch, most = Batches(rows, settings).per_epoch, limits.most_steps(parameters)
+    if settings.epochs and settings.epochs * per_epoch > most:
+        raise ValueError(
+            f"{settings.epochs:,} epochs of {count(per_epoch, 'step')} is more than the limit of "
+            f"{most:,} steps; use at most {count(most // per_epoch, 'epoch')}"
+        )
+
+
+def parameter_names(settings: Settings, data: Dataset | None) -> list[str]:
+    if settings.surface:
+        return ["x", "y"]
+    x_names = data.x_names if data else feature_names(settings.features)
+    return settings.chosen_model.parameter_names(x_names)
+
+
+def brief_epochs(plan: Plan, wanted: int) -> int:
+    """`wanted`, or fewer where an epoch has so many steps that there is no need to wait."""
+    return min(wanted, math.ceil(50_000 / plan.batches.per_epoch), _most_picked_epochs(plan))
+
+
+def _is_textbook(settings: Settings, data: Dataset | None) -> bool:
+    """Whether these are the default data, which bring their own rate and length."""
+    usual = all(getattr(settings, n) == SPECS[n].default for n in ("x_min", "x_max", "features"))
+    return data is None and usual and not settings.surface and settings.model in ("linear", "slope")
+
+
+def _start(settings: Settings, problem: Problem) -> Floats:
+    if isinstance(settings.start, tuple):
+        start = problem.scaling.from_data_units(np.array(settings.start))
+    elif settings.start == "zeros":
+        start = np.zeros(problem.parameters)
+    elif settings.start is None and isinstance(problem, SurfaceProblem):
+        start = np.array(problem.surface.start, float)
+    else:
+        start = randomness.for_start(settings.seed).randn(problem.parameters)
+    if not abs(problem.cost(start)) < limits.LARGEST_COST:
+        place = ", ".join(show(value, 3) for value in problem.scaling.to_data_units(start)[:6])
+        raise ValueError(f"the cost is undefined or too large at the start ({place}); give another")
+    return start
+
+
+def _pick_alpha(plan: Plan, textbook: bool) -> float:
+    if textbook:
+        return TEXTBOOK_ALPHA
+    plain = plan.settings.optimizer == "plain"
+    if plain and isinstance(plan.problem, SurfaceProblem):
+        return plan.problem.surface.alpha
+    if plain and plan.forecast:
+        return plan.forecast.watchable_alpha()
+    return round_down(tuned_alpha(plan) / 2)  # the very fastest rate is close to the edge
+
+
+def _pick_epochs(plan: Plan, textbook: bool) -> int:
+    if textbook:
+        return brief_epochs(plan, TEXTBOOK_EPOCHS)
+    if isinstance(plan.problem, SurfaceProblem):
+        usual = plan.problem.surface.steps
+        return usual if plan.settings.optimizer == "plain" else min(usual, _UNFORESEEN_STEPS)
+    steps: float = 50 if plan.settings.optimizer == "newton" else _UNFORESEEN_STEPS
+    if forecast := plan.forecast if plan.settings.optimizer == "plain" else None:
+        # Enough, at a watchable rate, to settle the parameters' digits and not just the cost.
+        steps = forecast.steps_to(plan.tolerance * 1e-8, forecast.watchable_alpha())
+    epochs = round_up(min(max(steps, 50), _MOST_PICKED_STEPS) / plan.batches.per_epoch)
+    return min(max(math.ceil(epochs), brief_epochs(plan, 20)), _most_picked_epochs(plan))
+
+
+def _most_picked_epochs(plan: Plan) -> int:
+    per_epoch = plan.batches.per_epoch
+    most = limits.most_steps(plan.problem.parameters) // per_epoch
+    if plan.batches.whole and plan.problem.quadratic:
+        return most
+    return min(
+        most, max(_MOST_PICKED_VALUES // (values_per_step(plan) * per_epoch), 100 // per_epoch, 1)
+    )
+
+
+def _picked(plan: Plan) -> str:
+    picks, settings = [], plan.settings
+    if settings.scale is None and plan.problem.scale == "standardize":
+        picks.append("standardized features")
+    if settings.alpha is None:
+        picks.append(f"a learning rate of {show(plan.alpha)}")
+    if settings.epochs is None:
+        picks.append(count(plan.epochs, "epoch"))
+    return f"Picked for these data: {', '.join(picks)}." if picks else ""

@@ -1,0 +1,52 @@
+"""Finding a good learning rate by trying many at once, where theory cannot give one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gdstudio.core.plan import Plan
+from gdstudio.core.stretches import fresh_state, walk
+
+_RATES = np.array([float(f"{lead}e{power}") for power in range(-12, 8) for lead in (1, 2, 5)])
+_TRIAL_STEPS = 300
+_TRIAL_VALUES = 600  # rows × parameters
+
+
+def tuned_alpha(plan: Plan) -> float:
+    """The round rate that keeps the cost lowest over a short trial, at a constant rate."""
+    settings, remembered = plan.settings, plan.problem.tuned_rates
+    key = plan.optimizer, plan.batches.size, settings.order, settings.seed, plan.start.tobytes()
+    if key not in remembered:
+        remembered[key] = _trial(replace(plan, epochs=_TRIAL_STEPS))
+    return remembered[key]
+
+
+def _trial(plan: Plan) -> float:
+    objective, rows = plan.problem.objective, max(_TRIAL_VALUES // plan.problem.parameters, 300)
+    sample = objective.sample(rows)
+    if plan.batches.whole or plan.batches.size > rows:
+        batches = [
+            sample._replace(weight=sample.weight * objective.share(plan.batches.size))
+        ] * _TRIAL_STEPS
+    else:
+        grid, sizes = plan.batches.grid(0, _TRIAL_STEPS), plan.batches.sizes(0, _TRIAL_STEPS)
+        batches = list(objective.batches(grid, sizes))
+    thetas = np.tile(plan.start[:, None], len(_RATES))
+    with np.errstate(all="ignore"):
+        wide, rates = (batch.widened() for batch in batches), [_RATES] * _TRIAL_STEPS
+        path, _ = walk(plan, thetas, fresh_state(plan, thetas), 0, wide, rates)
+        late = path[_TRIAL_STEPS // 5 :: 7]  # an odd stride, to catch both sides of a zigzag
+        costs = np.array([objective.costs(each.T, sample) for each in late])
+        start_cost = objective.costs(plan.start[None], sample)[0]
+        # A rate counts only if all below it are sound too: beyond the edge, luck decides.
+        sound = (np.abs(costs) < 1e100).all(axis=0) & (costs[-1] <= start_cost + plan.tolerance)
+        usable = max(1, len(_RATES) if sound.all() else _last_sound(sound) + 1)
+        costs = np.nan_to_num(costs[:, :usable], nan=np.inf)
+        scores = np.log(costs - costs.min() + plan.tolerance + 1e-300).mean(axis=0)
+    return float(_RATES[np.nan_to_num(scores, nan=np.inf).argmin()])
+
+
+def _last_sound(sound: np.ndarray) -> int:
+    """The end of the first unbroken run of sound rates."""
+    first = int(sound.argmax())
+    return first + int(np.r_[sound[first:], False].argmin()) - 1

@@ -1,0 +1,39 @@
+"""What is said about a finished run."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Outcome = Literal[
+    "Converged",
+    "Too slow",
+    "Oscillating",
+    "Hovering",
+    "Diverged",
+    "Local minimum",
+    "Saddle point",
+    "No minimum",
+    "Undefined",
+]
+
+
+@dataclass(frozen=True)
+class Fix:
+    label: str
+    changes: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    reason: str
+    fixes: tuple[Fix, ...] = ()
+    at_rest: bool = False  # the gradient has vanished, and no lower cost is known
+
+    @property
+    def status(self) -> str:
+        if self.outcome == "Converged" or self.at_rest:
+            return "converged"
+        return "diverged" if self.outcome == "Diverged" else "unfinished"
+
+    def __str__(self) -> str:
+        return f"{self.outcome}: {self.reason}"

@@ -1,0 +1,62 @@
+"""Ready-made comparisons. Each replaces a project's runs with variations on the selected one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from gdstudio.core.numbers import round_down, round_up
+from gdstudio.core.plan import Plan
+from gdstudio.core.planning import brief_epochs
+from gdstudio.core.settings import Settings
+from gdstudio.core.tuning import tuned_alpha
+from gdstudio.files.project import Entry, Project
+
+Preset = Callable[[Project, Plan], Project]
+RACERS = ("plain", "momentum", "adagrad", "rmsprop", "adam")
+
+
+def three_variants(project: Project, plan: Plan) -> Project:
+    """Batch, stochastic and mini-batch, at one rate that is stable for all, for equal epochs."""
+    if not plan.problem.rows:
+        raise ValueError("a surface has no rows to make batches from")
+    whole, single = plan.varied(variant="batch"), plan.varied(variant="stochastic")
+    alpha, epochs = min(plan.alpha, _brisk_alpha(whole), _brisk_alpha(single)), 200.0
+    if forecast := whole.foreseeable:  # long enough for batch to arrive too
+        close = max(0.01 * forecast.lowest_cost, plan.tolerance)
+        epochs = round_up(min(max(forecast.steps_to(close, alpha), 20), 500))
+    base = plan.definite.changed(
+        alpha=alpha,
+        epochs=brief_epochs(single, int(epochs)),
+        period=plan.settings.period,
+        batch_size=max(1, min(plan.settings.batch_size, plan.batches.rows // 10)),
+    )
+    return _only(project, [base.changed(variant=v) for v in ("batch", "stochastic", "mini-batch")])
+
+
+def three_rates(project: Project, plan: Plan) -> Project:
+    """Plain batch descent at a rate that crawls, one that suits and one that is too large."""
+    whole = plan.varied(variant="batch", optimizer="plain", schedule="constant")
+    right = _brisk_alpha(whole)
+    steps, large = 300.0, round_up(5 * right)
+    if forecast := whole.forecast:
+        steps = round_up(min(max(forecast.steps_to(plan.tolerance, right), 20), 100_000))
+        large = float(f"{forecast.bowl.alpha_limit * 1.08:.2g}")
+    base = whole.definite.changed(epochs=steps)
+    runs = [base.changed(alpha=alpha) for alpha in (round_down(right / 50), right, large)]
+    return replace(_only(project, runs), selected=1)
+
+
+def race(project: Project, plan: Plan) -> Project:
+    """The common optimizers, each at the rate that a trial finds best for it."""
+    own = dict.fromkeys(("momentum", "beta1", "beta2", "rho", "epsilon"))
+    racers = [plan.varied(optimizer=name, schedule="constant", **own) for name in RACERS]
+    epochs = -(-300 // plan.batches.per_epoch)
+    return _only(project, [r.definite.changed(alpha=tuned_alpha(r), epochs=epochs) for r in racers])
+
+
+def _brisk_alpha(plan: Plan) -> float:
+    return forecast.brisk_alpha() if (forecast := plan.foreseeable) else tuned_alpha(plan)
+
+
+def _only(project: Project, runs: list[Settings]) -> Project:
+    entries = tuple(Entry(settings, look=look) for look, settings in enumerate(runs))
+    return replace(project, runs=entries, selected=0)

@@ -1,0 +1,80 @@
+"""What is minimised, and how. Each setting shows only while it plays a part."""
+
+from PySide6.QtWidgets import QWidget
+
+from gdstudio.core.models import MODELS
+from gdstudio.core.optimizers import OPTIMIZERS
+from gdstudio.core.settings import own_settings
+from gdstudio.core.surfaces import SURFACE_TITLES
+from gdstudio.gui.panels.fields import Field
+from gdstudio.gui.panels.slider_fields import ConditionField
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import STRETCH, choice_box, column, explain, label, row, select
+
+_FIRST_FORMULA = "x^2 + 3y^2 + 4sin(2x)"
+
+
+class ModelSection(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        choices = {"": "A fit to data", **SURFACE_TITLES, _FIRST_FORMULA: "Typed formula"}
+        self.surface = choice_box(
+            "Surface", choices, lambda name: studio.change_settings({"surface": name})
+        )
+        self.surface.setFixedWidth(148)
+        explain(self.surface, "Descend a model's cost on data, or a bare surface in x and y.")
+        self._formula = Field(studio, "surface").line()
+        self._about = label(muted=True, wrap=True)
+        names = (
+            "model",
+            *own_settings(*MODELS.values()),
+            "cost",
+            "huber_delta",
+            "ridge",
+            "hold_out",
+        )
+        self._condition = QWidget()
+        self._condition.setLayout(ConditionField(studio).block())
+        self.setLayout(
+            column(
+                row(label("Descend"), STRETCH, self.surface),
+                *(self._formula, self._about, self._condition),
+                *(Field(studio, name).line() for name in names),
+                gap=6,
+            )
+        )
+        studio.project_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        settings = self._studio.project.settings
+        typed = settings.surface not in ("", *SURFACE_TITLES)
+        select(self.surface, _FIRST_FORMULA if typed else settings.surface)
+        self._formula.setVisible(typed)
+        self._condition.setVisible(settings.plays_a_part("condition"))
+        surface = None if typed else settings.chosen_surface
+        self._about.setVisible(surface is not None)
+        self._about.setText(surface.description if surface else "")
+
+
+class OptimizerSection(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self.rule = label(muted=True, wrap=True)
+        names = (
+            *own_settings(*OPTIMIZERS.values()),
+            "schedule",
+            "period",
+            "epochs",
+            "order",
+            "start",
+        )
+        lines = (Field(studio, name).line() for name in names)
+        self.setLayout(column(Field(studio, "optimizer").line(), self.rule, *lines, gap=6))
+        studio.project_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        optimizer = OPTIMIZERS[self._studio.project.settings.optimizer]
+        self.rule.setText("\n".join(optimizer.equations))
+        explain(self.rule, f"g is the gradient and t the step's number. Source: {optimizer.paper}.")

@@ -1,0 +1,126 @@
+"""The 3-D view of the contour's range, kept in step with the runs and the cursor."""
+
+from collections.abc import Hashable
+
+import numpy as np
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from gdstudio.core.arrays import Floats, Indices
+from gdstudio.core.run import Run
+from gdstudio.gui import theme
+from gdstudio.gui.plots.canvas import Canvas, Ranges
+from gdstudio.gui.plots.framing import SteadyFrame, frame_space
+from gdstudio.gui.plots.relief import GRID, HOME, Path3D, Relief
+from gdstudio.gui.plots.space import Space, Surveyor
+from gdstudio.gui.plots.thinning import PathThinner, cell_size
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import STRETCH, column, label, row
+from gdstudio.gui.worker import Deferred, Report
+
+_MAP_PIXELS = 400
+_SLICE_STEPS = 16_384
+Thinned = dict[Run, tuple[Floats, Indices]]
+
+
+class ReliefPanel(QWidget):
+    def __init__(self, studio: Studio, *switches: QWidget) -> None:
+        super().__init__()
+        self._studio, self.relief = studio, Relief()
+        self._frame, self._surveyor = SteadyFrame(), Surveyor(self)
+        self._paths: Deferred[Thinned] = Deferred(self)
+        self._surface_key: Hashable = None
+        self._space: Space | None = None
+        header = QWidget()
+        header.setFixedHeight(26)
+        hint = label("drag to turn", muted=True)
+        header.setLayout(row(label("Cost in 3-D", bold=True), STRETCH, hint, *switches))
+        layout = column(header, self.relief, gap=0)
+        layout.setStretchFactor(self.relief, 1)
+        self.setLayout(layout)
+        self.relief.rotated.connect(self._remember_angles)
+        for signal in (studio.changed, self._surveyor.improved, self._paths.arrived):
+            signal.connect(self._refresh)
+        studio.player.moved.connect(self._follow_cursor)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        scene, view, self._space = self._studio.scene, self._studio.view, None
+        if not scene or not self.isVisible() or scene.problem.parameters < 2:
+            return
+        space = self._space = Space(scene, view)
+        ranges = self._ranges = view.zooms.get("contour") or frame_space(space, self._frame)[0]
+        costs = self._costs = self._surveyor.costs(space, ranges, GRID)
+        across, up = space.titles
+        key = space.key, ranges, self._surveyor.is_fine, across, up
+        if key != self._surface_key:
+            self._surface_key = key
+            self.relief.show_surface(costs, ranges, (across, up, "Cost J"))
+        best = scene.run.destination
+        self.relief.show_minimum(
+            None if best is None else _lifted(best[None, space.pair], costs, ranges)[0]
+        )
+        self.relief.angles = view.angles or HOME
+
+        def thin(report: Report) -> Thinned:
+            return {
+                each.run: _thinned(space, each.run, costs, ranges, report) for each in space.drawn
+            }
+
+        runs = tuple(each.run for each in space.drawn)
+        self._paths.get((key, runs), thin, quick=sum(run.steps for run in runs) <= 100_000)
+        self._follow_cursor()
+        self.relief.update()
+
+    def _follow_cursor(self) -> None:
+        if not (space := self._space) or not self.isVisible():
+            return
+        player, thinned, paths = self._studio.player, self._paths.value or {}, []
+        for each in filter(lambda each: each.run in thinned, space.drawn):
+            (segments, steps), step = thinned[each.run], player.step_of(each.run)
+            head = _lifted(space.path(each.run, step, step + 1), self._costs, self._ranges)[0]
+            paths.append(
+                Path3D(
+                    segments,
+                    int(np.searchsorted(steps, step, "right")),
+                    head if player.has_begun(each.run) else None,
+                    theme.current().run_colour(each.look),
+                    theme.run_shape(each.look),
+                    space.view.show_ahead,
+                )
+            )
+        self.relief.show_paths(paths)
+
+    def _remember_angles(self) -> None:
+        turn, tilt = self.relief.angles
+        self._studio.set_view(angles=(float(turn), float(tilt)))
+
+
+def _thinned(
+    space: Space, run: Run, costs: Floats, ranges: Ranges, report: Report
+) -> tuple[Floats, Indices]:
+    """Thinned as on a small map, then lifted onto the surface."""
+    canvas = Canvas((0, 0, _MAP_PIXELS, _MAP_PIXELS), ranges, 1)
+    cell = max(3, cell_size(canvas.pixels(*space.path(run, 0, 2048).T)))
+    thinner, parts = PathThinner(_MAP_PIXELS, _MAP_PIXELS, cell), []
+    for first in range(0, run.steps + 1, _SLICE_STEPS):
+        parts.append(thinner.feed(canvas.pixels(*space.path(run, first, first + _SLICE_STEPS).T)))
+        report(None)
+    segments, steps = (np.concatenate(each) for each in zip(*parts, strict=True))
+    points = np.array(ranges[::3]) + segments.reshape(-1, 2) / canvas.zoom
+    return _lifted(points, costs, ranges).reshape(-1, 6), steps
+
+
+def _lifted(points: Floats, costs: Floats, ranges: Ranges) -> Floats:
+    """(count, 3): each point with the height of the surface as drawn, so that it lies on it."""
+    left, right, bottom, top = ranges
+    last = len(costs) - 1
+    places = np.clip((points - (left, top)) / (right - left, bottom - top), 0, 1) * last
+    cells = np.minimum(places.astype(int), last - 1)
+    (column, line), (across, down) = cells.T, (places - cells).T
+    upper, lower = (
+        costs[at, column] * (1 - across) + costs[at, column + 1] * across for at in (line, line + 1)
+    )
+    return np.column_stack([points, upper * (1 - down) + lower * down])

@@ -1,0 +1,130 @@
+"""The two upper tiles, each showing whichever view suits the problem.
+
+Only the first screen's views are built at launch; the others wait until they are needed.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from gdstudio.core.fit import Fit
+from gdstudio.document.arithmetic import symbols
+from gdstudio.gui.panels.plot_panel import PlotPanel
+from gdstudio.gui.plots.contour_plot import ContourPlot
+from gdstudio.gui.plots.data_plot import DataPlot
+from gdstudio.gui.plots.plot import Plot
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import button, chip, choice_box, explain, label
+
+
+class _Tile(QStackedWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self._pages: dict[str, QWidget] = {}
+        # Before the pages connect, so that the right one is showing when they hear of a change.
+        studio.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        raise NotImplementedError
+
+    def _turn_to(self, name: str, build: Callable[[], QWidget]) -> None:
+        if name not in self._pages:
+            self.addWidget(self._pages.setdefault(name, build()))
+        self.setCurrentWidget(self._pages[name])
+
+    def _titled(self, plot: Plot) -> PlotPanel:
+        return PlotPanel(plot, label(plot.accessibleName(), bold=True))
+
+    def _relief(self, *switches: QWidget) -> QWidget:
+        from gdstudio.gui.panels.relief_panel import ReliefPanel
+
+        return ReliefPanel(self._studio, *switches)
+
+
+class FitTile(_Tile):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.data = DataPlot(studio)
+        self._turn_to("data", lambda: self._titled(self.data))
+
+    def _refresh(self) -> None:
+        if not (scene := self._studio.scene):
+            return
+        fit = scene.problem
+        if not isinstance(fit, Fit):
+            self._turn_to("relief", self._relief)  # a surface has no data to show
+        elif fit.data.features == 1:
+            self.setCurrentIndex(0)
+        elif fit.data.features == 2 and fit.model.classifies:
+            from gdstudio.gui.plots.boundary_plot import BoundaryPlot
+
+            self._turn_to("boundary", lambda: self._titled(BoundaryPlot(self._studio)))
+        else:
+            from gdstudio.gui.plots.prediction_plot import PredictionPlot
+
+            self._turn_to("predictions", lambda: self._titled(PredictionPlot(self._studio)))
+
+
+class CostTile(_Tile):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.contour = ContourPlot(studio)
+        self._title = label("Cost contour", bold=True)
+        self._names: list[str] = []
+        self.pair_boxes = [
+            choice_box(f"Parameter {side}", {}, partial(self._choose_parameter, place))
+            for place, side in enumerate(("across", "up"))
+        ]
+        self.maps = {
+            "field": chip(
+                "Slopes", lambda _: studio.toggle_layer("field"), "Arrows that point downhill (G)"
+            ),
+            "basins": chip(
+                "Basins", lambda _: studio.toggle_layer("basins"), "Where each start ends up (B)"
+            ),
+        }
+        switches = *self.pair_boxes, *self.maps.values()
+        self._turn_to("contour", lambda: PlotPanel(self.contour, self._title, *switches))
+
+    def _refresh(self) -> None:
+        if not (scene := self._studio.scene):
+            return
+        view, parameters = self._studio.view, scene.problem.parameters
+        if parameters == 1:
+            from gdstudio.gui.plots.parabola_plot import ParabolaPlot
+
+            self._turn_to("parabola", lambda: self._titled(ParabolaPlot(self._studio)))
+        elif view.relief and scene.problem.rows:
+            flatten = partial(self._studio.set_view, relief=False)
+            self._turn_to(
+                "relief",
+                lambda: self._relief(button("Flat", flatten, "Back to the contour (3)", "chip")),
+            )
+        else:
+            self.setCurrentIndex(0)
+        for layer, switch in self.maps.items():
+            switch.setVisible(not scene.problem.rows)
+            switch.setChecked(layer in view.layers)
+
+        self._title.setText("Cost slice" if parameters > 2 else "Cost contour")
+        names = symbols(scene.problem, view.notation)
+        for box, chosen in zip(self.pair_boxes, view.pair, strict=True):
+            if names != self._names:
+                box.clear()
+                for index, name in enumerate(names):
+                    box.addItem(name, str(index))
+                explain(
+                    box, "The slice runs through these two. The path is its shadow on the slice."
+                )
+            box.setCurrentIndex(chosen)
+            box.setVisible(parameters > 2)
+        self._names = names
+
+    def _choose_parameter(self, place: int, chosen: str) -> None:
+        pair = list(self._studio.view.pair)
+        if int(chosen) == pair[1 - place]:
+            pair[1 - place] = pair[place]
+        pair[place] = int(chosen)
+        self._studio.set_view(pair=tuple(pair))

@@ -1,0 +1,121 @@
+"""With one parameter the cost is a curve, and a step is α times the slope of its tangent."""
+
+from collections.abc import Hashable
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.slices import Slice
+from gdstudio.document.arithmetic import number
+from gdstudio.document.scene import Scene
+from gdstudio.gui import theme
+from gdstudio.gui.plots.canvas import Canvas, nearest, padded
+from gdstudio.gui.plots.marks import Dots, Lines, Mark, Tag, arrows, joined
+from gdstudio.gui.plots.plot import Axes, Drag, Plot
+from gdstudio.gui.plots.space import Space
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.key import KeyEntry
+
+_RECENT_STEPS = 60
+_MOST_ROWS = 1000
+
+
+class ParabolaPlot(Plot):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "contour", "Cost curve")
+
+    def axes(self, scene: Scene) -> Axes:
+        space = Space(scene, self.studio.view)
+        best, start = float(space.held[0]), float(scene.run.plan.start[0])
+        reach = (abs(start - best) or abs(best) or 1) * (
+            2.5 if scene.run.status == "diverged" else 1.25
+        )
+        costs = self._costs(space, np.linspace(best - reach, best + reach, 41))
+        known = costs[np.isfinite(costs)]
+        low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
+        high = min(high, low + 8 * abs(scene.run.trace.costs[0] - low)) if start != best else high
+        return Axes(
+            (best - reach, best + reach, *padded(low, high, 0.1)), space.titles[0], "Cost J"
+        )
+
+    def still_key(self, scene: Scene) -> Hashable:
+        return scene.problem
+
+    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+        space, colours = Space(scene, self.studio.view), theme.current()
+        curve = self._on_curve(space, canvas, np.linspace(*canvas.ranges[:2], 200))
+        best = self._on_curve(space, canvas, space.minima[:, 0])
+        return [
+            Lines(joined(curve), colours.muted, 2.5),
+            Dots(best, colours.text, 16, "star", colours.card),
+        ]
+
+    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+        space, colours, player = Space(scene, self.studio.view), theme.current(), self.studio.player
+        start = self._on_curve(space, canvas, scene.run.plan.start)
+        marks: list[Mark] = [Dots(start, colours.card, 18, outline=colours.text)]
+        for each in filter(lambda each: player.has_begun(each.run), space.drawn):
+            step, colour = player.step_of(each.run), colours.run_colour(each.look)
+            recent = space.path(each.run, max(0, step - _RECENT_STEPS), step + 1)[:, 0]
+            points, shape = self._on_curve(space, canvas, recent), theme.run_shape(each.look)
+            marks += [Lines(joined(points), colour, 1.5, 0.7), Dots(points, colour, 6, shape)]
+            if each.run is scene.run:
+                marks += self._tangent(scene, canvas, step, points[-1], colour)
+            marks.append(Dots(points[-1:], colour, 12, shape, colours.card))
+        return marks
+
+    def legend(self, scene: Scene) -> list[KeyEntry]:
+        colours = theme.current()
+        return [
+            KeyEntry("tangent", colours.accent, "line"),
+            KeyEntry("minimum", colours.text, "star"),
+        ]
+
+    def summary(self, scene: Scene) -> str:
+        start, end = scene.run.trace.thetas[[0, -1], 0]
+        return f"The parameter moves from {number(start, 3)} to {number(end, 3)}."
+
+    def drag_from(self, pixel: QPointF) -> Drag | None:
+        scene, canvas = self.studio.scene, self.canvas
+        if not scene or not canvas:
+            return None
+        start = self._on_curve(Space(scene, self.studio.view), canvas, scene.run.plan.start)
+        if not nearest(start, pixel)[1] <= 14:
+            return None
+        return lambda to: self.studio.change_settings(
+            {"start": canvas.tidy_values(to)[:1]}, gesture=True
+        )
+
+    def _tangent(
+        self, scene: Scene, canvas: Canvas, step: int, at: Floats, colour: str
+    ) -> list[Mark]:
+        """The slope here, and the step that comes next."""
+        run, objective = scene.run, scene.problem.objective
+        theta = run.trace.thetas[step]
+        with np.errstate(all="ignore"):
+            slope = float(objective.gradient(theta, objective.sample(_MOST_ROWS))[0])
+        if not (np.abs(at).max() < 1e5 and abs(slope) < 1e100):
+            return []
+        along = np.array([1, slope]) * canvas.zoom
+        ends = at + np.outer([-1, 1], along) * 0.3 * canvas.box[2] / np.hypot(*along)
+        marks: list[Mark] = [Lines(joined(ends), theme.current().accent, 2)]
+        if step < run.steps:
+            move = float(run.trace.thetas[step + 1, 0] - theta[0])
+            marks.append(Lines(arrows(at, np.array([[move * canvas.zoom[0], 0]])), colour, 2.5))
+            text = f"next step = {number(move, 3)}"
+            if run.plan.settings.optimizer == "plain":
+                alpha = float(run.plan.rates(np.array([step]))[0])
+                whose = "slope" if run.plan.batches.whole else "batch's slope"
+                sizes = f"−{number(alpha, 3)} × ({number(-move / (alpha or 1), 3)})"
+                text = f"step = −α × {whose} = {sizes} = {number(move, 3)}"
+            marks.append(Tag(text, canvas.rect.center().x(), 0, canvas.rect, theme.current().text))
+        return marks
+
+    def _costs(self, space: Space, values: Floats) -> Floats:
+        objective = space.slice.objective
+        piece = Slice(objective, objective.sample(_MOST_ROWS), space.held, [0])
+        return piece.costs(values[:, None]) if len(values) else values
+
+    def _on_curve(self, space: Space, canvas: Canvas, values: Floats) -> Floats:
+        return canvas.pixels(values, self._costs(space, values))

@@ -1,0 +1,44 @@
+"""The learning rate against work done, when a schedule changes it."""
+
+from collections.abc import Hashable
+
+import numpy as np
+
+from gdstudio.core.numbers import show
+from gdstudio.core.schedules import SCHEDULES
+from gdstudio.document.scene import Scene, Shown
+from gdstudio.gui import theme
+from gdstudio.gui.plots.axis import Scale
+from gdstudio.gui.plots.curve import Series
+from gdstudio.gui.plots.history_plot import HistoryPlot
+from gdstudio.gui.plots.plot import Axes
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.key import KeyEntry
+
+
+class RatePlot(HistoryPlot):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, "rate", "Learning rate")
+
+    def axes(self, scene: Scene) -> Axes:
+        top = max(run.alpha for run in (scene.run, *(each.run for each in scene.shown)))
+        return self.axes_with(-0.05 * top, 1.08 * top, "Rate α", Scale())
+
+    def series_key(self, scene: Scene, each: Shown) -> Hashable:
+        return None
+
+    def series(self, scene: Scene, each: Shown) -> list[Series]:
+        run, look = each.run, each.look
+        spread = np.r_[np.linspace(0, run.steps, 4000), np.geomspace(1, run.steps + 1, 1000) - 1]
+        steps = np.unique(spread.round().astype(int))
+        rates = run.plan.rates(np.maximum(steps - 1, 0))  # at each step, the rate that made it
+        colour, shape = theme.current().run_colour(look), theme.run_shape(look)
+        return [Series(rates, np.asarray, colour, shape, steps=steps)]
+
+    def legend(self, scene: Scene) -> list[KeyEntry]:
+        plan = scene.run.plan
+        return [KeyEntry(f"{SCHEDULES[plan.settings.schedule].equation};  T = {plan.period:,}")]
+
+    def summary(self, scene: Scene) -> str:
+        first, last = scene.run.plan.rates(np.array([0, max(scene.run.steps - 1, 0)]))
+        return f"The rate goes from {show(first)} to {show(last)}."

@@ -1,0 +1,123 @@
+"""The selected run's parameter space, as the contour, the parabola and the 3-D view share it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.fit import Fit
+from gdstudio.core.run import Run
+from gdstudio.core.slices import Slice
+from gdstudio.document.arithmetic import symbols
+from gdstudio.document.scene import Scene, Shown
+from gdstudio.files.project import View
+from gdstudio.gui.plots.canvas import Ranges
+from gdstudio.gui.worker import Deferred, Report
+
+_COARSE_ROWS, _COARSE_GRID = 150, 32
+_FINE_VALUES = 300_000_000  # rows × points: a few seconds in the worker
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    scene: Scene
+    view: View
+
+    @cached_property
+    def pair(self) -> list[int]:
+        return [index for index in self.view.pair if index < self.scene.problem.parameters]
+
+    @cached_property
+    def drawn(self) -> list[Shown]:
+        """A run on other data descends another cost, so its path does not belong here."""
+        return [each for each in self.scene.shown if self.scene.shares_space(each.run)]
+
+    @cached_property
+    def held(self) -> Floats:
+        """Where the parameters off the axes are held: at their best, if that is known."""
+        run = self.scene.run
+        if run.destination is not None:
+            return run.destination
+        arrived = run.trace.finished and run.status != "diverged"
+        return np.array(run.trace.thetas[-1 if arrived else 0])
+
+    @cached_property
+    def slice(self) -> Slice:
+        objective = self.scene.problem.objective
+        return Slice(objective, objective.whole_set, self.held, self.pair)
+
+    @property
+    def key(self) -> Hashable:
+        """Changes whenever the cost over the axes does."""
+        others = np.delete(self.held, self.pair)
+        return self.scene.problem, tuple(self.pair), others.tobytes()
+
+    @cached_property
+    def minima(self) -> Floats:
+        """(count, axes): the known lowest points."""
+        known = getattr(self.scene.problem, "surface", None)
+        best = self.scene.run.destination
+        points = known.minima if known else [] if best is None else [best[self.pair]]
+        return np.array(points, float).reshape(-1, len(self.pair))
+
+    def path(self, run: Run, first: int, stop: int) -> Floats:
+        """Some of a run's steps, on the axes and in their units."""
+        thetas, problem = run.trace.thetas[first:stop], self.scene.problem
+        if run.scale != problem.scale:
+            thetas = problem.scaling.from_data_units(run.plan.problem.scaling.to_data_units(thetas))
+        return thetas[:, self.pair]
+
+    def start_at(self, values: list[float]) -> Floats:
+        """The selected run's start, moved along the axes, in the data's units."""
+        start = self.scene.run.plan.start.copy()
+        start[self.pair] = values
+        return self.scene.problem.scaling.to_data_units(start)
+
+    @property
+    def titles(self) -> list[str]:
+        problem = self.scene.problem
+        names = symbols(problem, self.view.notation)
+        if not (isinstance(problem, Fit) and problem.model.linear):
+            return [names[index] for index in self.pair]
+        meanings = list(problem.parameter_names)
+        if problem.split.terms.features == 1:
+            meanings[-1] = "slope"
+        scaled = ", scaled" if problem.scale == "standardize" else ""
+        return [f"{names[index]}  ({meanings[index]}{scaled})" for index in self.pair]
+
+
+def grid_over(ranges: Ranges, size: int) -> Floats:
+    """(down, across, 2) evenly spread points, from the top left."""
+    left, right, bottom, top = ranges
+    return np.stack(np.meshgrid(np.linspace(left, right, size), np.linspace(top, bottom, size)), -1)
+
+
+class Surveyor(QObject):
+    """The cost over a grid. Where that needs every row, a rough survey stands in meanwhile."""
+
+    improved = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._fine: Deferred[Floats] = Deferred(self)
+        self._fine.arrived.connect(self.improved)
+
+    @property
+    def is_fine(self) -> bool:
+        return self._fine.value is not None
+
+    def costs(self, space: Space, ranges: Ranges, size: int) -> Floats:
+        piece, rows = space.slice, len(space.slice.batch.y)
+        size = int(np.clip(np.sqrt(_FINE_VALUES / rows), 20, size))
+
+        def survey(report: Report) -> Floats:
+            return piece.costs(grid_over(ranges, size), lambda: report(None))
+
+        fine = self._fine.get((space.key, ranges, size), survey, quick=piece.is_bowl or rows == 1)
+        if fine is not None:
+            return fine
+        rough = Slice(piece.objective, piece.objective.sample(_COARSE_ROWS), piece.held, piece.pair)
+        return rough.costs(grid_over(ranges, _COARSE_GRID))
