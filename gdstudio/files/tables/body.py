@@ -1,12 +1,11 @@
 """The rows below the header, gathered into columns."""
 
-from collections.abc import Sequence
-
 from gdstudio.files.tables.chunks import Chunk, Row
 from gdstudio.files.tables.columns import Column, MarkHints
-from gdstudio.files.tables.footers import split_footer, subtotal_notes
+from gdstudio.files.tables.footers import split_footer, summaries
 from gdstudio.files.tables.layout import Layout, unique_names
 from gdstudio.files.tables.limits import check_shape
+from gdstudio.files.tables.sections import first_table
 
 PREVIEW_ROWS = 100
 
@@ -20,41 +19,67 @@ class Body:
         self.preview: list[list[str]] = []
         self.misfits: list[int] = []  # lines whose cells cannot be matched to the columns
         self.comments: list[int] = []
+        self.headers: list[int] = []  # lines that repeat the header
+        self.summaries: dict[int, int] = {}  # the lines of rows labelled as totals, by row
         self.notes = list(layout.notes)
 
     def add(self, chunk: Chunk) -> None:
         is_near_an_end = self.rows < PREVIEW_ROWS or chunk.is_last
         if is_near_an_end or not self._add_by_shortcut(chunk):
             rows = self._data_rows(chunk)
+            rows, notes = first_table(rows, self.layout, self.rows, self.last_line, chunk.is_last)
             if chunk.is_last:
-                rows, notes = split_footer(rows)
-                self.notes += notes
-            if is_near_an_end:
-                self.notes += subtotal_notes(rows)
+                rows, footer_notes = split_footer(rows)
+                notes += footer_notes
+            self.notes += notes
             self._add_rows(rows, spaced=chunk.delimiter == " ")
         check_shape(self.rows, len(self.columns))
 
     def _add_by_shortcut(self, chunk: Chunk) -> bool:
-        width = len(self.columns)
-        marks = {column.mark for column in self.columns if column.mark}
-        is_plain = len(marks) < 2 and all(column.is_numeric for column in self.columns)
-        if is_plain and (numbers := chunk.numbers(width, "".join(marks))) is not None:
-            for column, values in zip(self.columns, numbers.T, strict=True):
-                column.add_numbers(values)
-            self._count(range(chunk.first_line, chunk.first_line + len(numbers)))
-            return True
-        cells = chunk.columns(width)
-        if cells is None or (self.layout.has_comments and chunk.has_comments()):
+        if chunk.first_line != self.last_line + 1:  # a second table may start after a gap
             return False
-        self._add_cells(cells, range(chunk.first_line, chunk.first_line + len(cells[0])))
-        return True
+        count = self._add_numbers(chunk) or self._add_spans(chunk)
+        self.rows += count
+        self.last_line += count
+        return count > 0
+
+    def _add_numbers(self, chunk: Chunk) -> int:
+        """How many rows were added: all, or none."""
+        marks = {column.mark for column in self.columns if column.mark}
+        # Where gaps have been common, a try would only cost time.
+        is_plain = len(marks) < 2 and all(
+            column.numbers > 0.9999 * self.rows for column in self.columns
+        )
+        if (
+            not is_plain
+            or (numbers := chunk.numbers(len(self.columns), min(marks, default=None))) is None
+        ):
+            return 0
+        for column, values in zip(self.columns, numbers.T, strict=True):
+            column.add_numbers(values)
+        return len(numbers)
+
+    def _add_spans(self, chunk: Chunk) -> int:
+        """How many rows were added: all, or none."""
+        signs = ["otal", "OTAL"]  # of rows that may not be data
+        if self.layout.header:
+            signs.append(chunk.delimiter.join(self.layout.header))
+        if any(map(chunk.mentions, signs)) or (self.layout.has_comments and chunk.has_comments()):
+            return 0
+        if (columns := chunk.columns(len(self.columns))) is None:
+            return 0
+        lines = range(chunk.first_line, chunk.first_line + len(columns[0].starts))
+        for column, spans in zip(self.columns, columns, strict=True):
+            column.add_spans(spans, lines)
+        return len(lines)
 
     def _data_rows(self, chunk: Chunk) -> list[Row]:
         rows = [row for row in chunk.rows() if row.line >= self.layout.first_line]
-        if not (self.layout.has_comments and chunk.has_comments()):
-            return rows
-        self.comments += [row.line for row in rows if row.is_comment]
-        return [row for row in rows if not row.is_comment]
+        if self.layout.has_comments and chunk.has_comments():
+            self.comments += [row.line for row in rows if row.is_comment]
+            rows = [row for row in rows if not row.is_comment]
+        self.headers += [row.line for row in rows if row.cells == self.layout.header]
+        return [row for row in rows if row.cells != self.layout.header]
 
     def _add_rows(self, rows: list[Row], spaced: bool) -> None:
         width = len(self.columns)
@@ -71,13 +96,7 @@ class Body:
             fitted.append(cells)
         if fitted:
             self.preview += fitted[: PREVIEW_ROWS - len(self.preview)]
-            self._add_cells(list(zip(*fitted, strict=True)), lines)
-
-    def _add_cells(self, cells: Sequence[Sequence[str]], lines: Sequence[int]) -> None:
-        for column, its_cells in zip(self.columns, cells, strict=True):
-            column.add_cells(its_cells, lines)
-        self._count(lines)
-
-    def _count(self, lines: Sequence[int]) -> None:
-        self.last_line = lines[-1]
-        self.rows += len(lines)
+            for column, its_cells in zip(self.columns, zip(*fitted, strict=True), strict=True):
+                column.add_cells(its_cells, lines)
+            self.summaries |= {self.rows + place: lines[place] for place in summaries(fitted)}
+            self.rows, self.last_line = self.rows + len(lines), lines[-1]

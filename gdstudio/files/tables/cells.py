@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+
+from fastnumbers import try_float
 
 OTHER_MARK = {".": ",", ",": "."}
 
@@ -21,6 +23,12 @@ _NUMBER = re.compile(
     (?(bracket)\)) (?(late_bracket)\))""",
     re.VERBOSE,
 )
+_MONTH, _DAY, _YEAR = "(0[1-9]|1[0-2])", r"[0-3]\d", r"(19|20)\d\d"
+_DATE = re.compile(rf"{_YEAR}{_MONTH}({_DAY})?|{_MONTH}\.{_YEAR}")
+_SHAPE = bytes.maketrans(b"23456789", b"11111111")  # zero stays, since 0,123 has no thousands
+_ORNAMENTS = {
+    mark: bytes(range(256)).translate(None, b"0123456789-\n" + mark.encode()) for mark in ".,"
+}
 
 
 class Number(NamedTuple):
@@ -54,16 +62,43 @@ def read_number(cell: str) -> Number | None:
     )
 
 
+def without_ornaments(lines: str, mark: str, symbols: set[str]) -> str | None:
+    """Cells such as $1,234.50 made plain, if dropping thousands marks and `symbols` is enough.
+
+    A column has few shapes, such as $1,111.10, so it is quick to check each of them.
+    """
+
+    def bare(text: bytes) -> str:
+        return text.translate(None, _ORNAMENTS[mark]).decode().replace(",", ".")
+
+    for shape in set(lines.encode().translate(_SHAPE).split(b"\n")):
+        number, plain = read_number(shape.decode()), try_float(bare(shape), on_fail=None)
+        if number is None:
+            if plain is not None:
+                return None
+        elif number.symbol not in symbols or plain != (
+            number.grouped if number.mark == OTHER_MARK[mark] else number.value
+        ):
+            return None
+    return bare(lines.encode())
+
+
 def is_number(cell: str) -> bool:
     return cell.replace(".", "", 1).isdecimal() or read_number(cell) is not None  # quick test first
 
 
+@lru_cache(maxsize=4096)
 def is_missing(cell: str) -> bool:
     return _MISSING.fullmatch(cell.strip()) is not None
 
 
 def is_words(cell: str) -> bool:
     return not is_number(cell) and not is_missing(cell)
+
+
+def look_like_dates(cells: Sequence[str]) -> bool:
+    """Whether they are all dates that pass for numbers: 20240131, 202401 or 01.2024."""
+    return len(cells) > 2 and all(_DATE.fullmatch(cell.strip()) for cell in cells)
 
 
 def proven_mark(cells: Iterable[str]) -> str | None:

@@ -1,10 +1,11 @@
 """A file is read a chunk at a time, so that the window stays alive and can cancel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from gdstudio.core.arrays import Floats
+from gdstudio.files.tables.spans import Spans
 
 Progress = Callable[[float], None]
 
@@ -42,10 +43,14 @@ class Chunk:
         """False if it is plain that no row is a comment."""
         return True
 
-    def columns(self, width: int) -> list[Sequence[str]] | None:
+    def mentions(self, text: str) -> bool:
+        """False if it is plain that no line holds this text."""
+        return True
+
+    def columns(self, width: int) -> list[Spans] | None:
         """A shortcut for when each line is a row of exactly `width` cells."""
         return None
 
-    def numbers(self, width: int, mark: str) -> Floats | None:
+    def numbers(self, width: int, mark: str | None) -> Floats | None:
         """A shorter cut for when those cells are all plain numbers, with this decimal mark."""
         return None

@@ -7,7 +7,16 @@ import numpy as np
 from fastnumbers import try_array
 
 from gdstudio.core.arrays import Floats
-from gdstudio.files.tables.cells import OTHER_MARK, is_missing, proven_mark, read_number
+from gdstudio.files.tables.cells import (
+    OTHER_MARK,
+    is_missing,
+    look_like_dates,
+    proven_mark,
+    read_number,
+    without_ornaments,
+)
+from gdstudio.files.tables.labels import Labels
+from gdstudio.files.tables.spans import Spans
 from gdstudio.files.tables.wording import quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
@@ -35,37 +44,54 @@ class Column:
     parts: list[Floats] = field(default_factory=list)  # NaN where a cell is not a number
     numbers: int = 0
     strays: dict[int, str] = field(default_factory=dict)  # cells of words, by line
+    labels: Labels = field(default_factory=Labels)
     symbols: set[str] = field(default_factory=set)
     doubt: tuple[int, str] | None = None  # the first cell that `mark` was assumed for
+    date: str | None = None  # an example, if the numbers look like dates
     dissent: tuple[int, str] | None = None  # the first cell that shows the other mark
 
     @property
     def is_numeric(self) -> bool:
         return self.numbers >= max(len(self.strays), 1)
 
-    def add_numbers(self, values: Floats) -> None:
-        self.parts.append(values)
-        self.numbers += len(values) - int(np.count_nonzero(np.isnan(values)))
+    @property
+    def is_two_valued(self) -> bool:
+        return self.labels.are_two and not self.is_numeric
+
+    def values(self) -> Floats:
+        return self.labels.values() if self.is_two_valued else np.concatenate(self.parts)
 
     def add_cells(self, cells: Sequence[str], lines: Sequence[int]) -> None:
-        if self._is_text_for_good():
+        self.labels.add(cells)
+        if not self.parts and look_like_dates(cells):
+            self.date = cells[0]
+        if not self._is_text_for_good():
+            self._keep(self._read(cells, lines))
+
+    def add_numbers(self, values: Floats) -> None:
+        self.labels.possible = False  # they have not been shown these rows
+        self._keep(values)
+
+    def add_spans(self, spans: Spans, lines: range) -> None:
+        """The same as adding their cells, but faster."""
+        if self._is_text_for_good() and not self.labels.possible:
             return
-        if self.mark is None:
-            self._settle_mark(cells, lines)
-        plain = cells
-        if self.mark == ",":  # swap the marks, but leave cells with points to the careful reader
-            plain = "\n".join(cells).replace(".", "?").replace(",", ".").split("\n")
-        values = try_array(plain if len(plain) == len(cells) else [""] * len(cells), on_fail=np.nan)
-        for row in np.flatnonzero(~np.isfinite(values)).tolist():
-            values[row] = self._read_carefully(cells[row], lines[row])
+        odd = spans.odd_rows()
+        is_plain = self.is_numeric and len(odd) < len(lines)
+        if not is_plain or (values := spans.numbers(self.mark, skipped=odd)) is None:
+            self.add_cells(spans.texts(), lines)
+            return
+        if len(filled := odd[spans.ends[odd] > spans.starts[odd]]):
+            values[filled] = self._read(spans[filled].texts(), (filled + lines[0]).tolist())
         self.add_numbers(values)
 
     def check(self) -> None:
         """Refuse a column that cannot be trusted as numbers."""
         if not self.is_numeric:
             example = next((f"text such as {quoted(cell)}" for cell in self.strays.values()), None)
+            advice = "; a column of two labels can only be y" if self.is_two_valued else ""
             raise ValueError(
-                f"column {quoted(self.name)} holds {example or 'nothing'}, not numbers"
+                f"column {quoted(self.name)} holds {example or 'nothing'}, not numbers{advice}"
             )
         if self.doubt and not self.hints.chosen and (self.dissent or not self._may_assume()):
             line, cell = self.doubt
@@ -77,6 +103,9 @@ class Column:
 
     def notes(self) -> list[str]:
         name, notes = quoted(self.name), []
+        if self.is_two_valued:
+            zero, one = map(quoted, self.labels.names())
+            return [f"In {name}, {one} was read as 1 and {zero} as 0."]
         if self.doubt and self.mark and not self.hints.chosen:
             line, cell = self.doubt
             if not (self.mark in cell and self.hints.elsewhere and self.hints.point_is_usual):
@@ -87,6 +116,10 @@ class Column:
         if self.dissent:
             line, cell = self.dissent
             notes.append(f"{name} mixes decimal marks: see {quoted(cell)} on line {line:,}.")
+        if self.date:
+            notes.append(
+                f"In {name}, dates such as {quoted(self.date)} were read as plain numbers."
+            )
         if "%" in self.symbols:
             notes.append(f"In {name}, percentages were read as written: 5% is 5.")
         if "()" in self.symbols:
@@ -94,6 +127,24 @@ class Column:
         if len(currencies := sorted(self.symbols - {"", "%", "()"})) > 1:
             notes.append(f"{name} mixes currencies ({', '.join(currencies)}); none was converted.")
         return notes
+
+    def _keep(self, values: Floats) -> None:
+        self.parts.append(values)
+        self.numbers += len(values) - int(np.count_nonzero(np.isnan(values)))
+
+    def _read(self, cells: Sequence[str], lines: Sequence[int]) -> Floats:
+        if self.mark is None:
+            self._settle_mark(cells, lines)
+        text = "\n".join(cells)
+        if self.symbols and (bare := without_ornaments(text, self.mark or ".", self.symbols)):
+            text = bare
+        elif self.mark == ",":  # swap the marks, but leave cells with points to the careful reader
+            text = text.replace(".", "?").replace(",", ".")
+        plain = text.split("\n")
+        values = try_array(plain if len(plain) == len(cells) else [""] * len(cells), on_fail=np.nan)
+        for row in np.flatnonzero(~np.isfinite(values)).tolist():
+            values[row] = self._read_carefully(cells[row], lines[row])
+        return values
 
     def _is_text_for_good(self) -> bool:
         return len(self.strays) > self.numbers + _PATIENCE

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from gdstudio.files.tables.cells import is_number
+from gdstudio.files.tables.wording import quoted
 
 # The later a character comes, the likelier it is to turn up inside a cell.
 _DELIMITERS = "\t;|, "
@@ -30,7 +31,32 @@ def find_delimiter(text: str) -> str:
     sample = lines[:: 1 + len(lines) // _SAMPLE_LINES]
     scores = {delimiter: _score(sample, delimiter) for delimiter in _DELIMITERS}
     # Nearly the best is enough, since a title can happen to suit the wrong delimiter.
-    return next(key for key, score in scores.items() if score >= 0.7 * max(scores.values()))
+    best = next(key for key, score in scores.items() if score >= 0.7 * max(scores.values()))
+    return _comma_or_space(lines) if best == "," and scores[" "] else best
+
+
+def _comma_or_space(lines: list[str]) -> str:
+    """A line such as "Oslo 12 1,200" splits well at its comma, and at its spaces too."""
+    rows = (next(split_lines([line], " "), []) for line in lines[:_SAMPLE_LINES])
+    filled = [row for row in rows if row]
+    top = next((place for place, row in enumerate(filled) if any(map(_has_inner_comma, row))), 0)
+    header = filled[top - 1] if top else []
+    data = [row for row in filled[top:] if len(row) > 1 and any(map(is_number, row))]
+    commas = [cell for row in (header, *data) for cell in row if "," in cell]
+    if 2 * len(data) <= len(filled) - top or not commas or not all(map(_has_inner_comma, commas)):
+        return ","
+    comma_counts = {"".join(row).count(",") for row in data}
+    # A cell of its own would not be written 000 or 050.
+    if len(header) == len(data[0]) or len(comma_counts) > 1 or re.search(r",0\d", " ".join(commas)):
+        return " "
+    raise ValueError(
+        f"commas or spaces could separate the columns of {quoted(' '.join(data[0]))}; "
+        "add a header with the same separator"
+    )
+
+
+def _has_inner_comma(cell: str) -> bool:
+    return "," in cell.strip(",") and is_number(cell)
 
 
 def _score(lines: list[str], delimiter: str) -> float:

@@ -1,6 +1,7 @@
 """Totals, means and source notes, which must not become data points."""
 
 import re
+from collections.abc import Iterable
 from statistics import median_low
 
 import numpy as np
@@ -14,13 +15,15 @@ _TOTAL = r"(grand |sub-? ?)?totals?|sums?|summe|gesamt|somme|suma|totale|totaal|
 _STATISTIC = (
     r"means?|averages?|avg|median|min(imum)?|max(imum)?|count|all|overall|variance|sd"
     r"|std?\.? ?(dev\w*)?|standard deviation|mittelwert|durchschnitt|moyenne|promedio"
+    r"|slope|intercept|r[ ^-]?(2|²|squared?)|correlation|(std?\.?|standard) error"
 )
 _SUMMARY_LABEL = re.compile(
     rf"\W*(({_TOTAL}|mean|average)\b.*|(.* total|{_STATISTIC})\W*)", re.IGNORECASE
 )
-_TOTAL_LABEL = re.compile(rf"(.* )?({_TOTAL}|mean)\W*", re.IGNORECASE)
+_TOTAL_LABEL = re.compile(rf"(.* )?({_TOTAL}|mean)\W*|({_TOTAL})\b.*", re.IGNORECASE)
 _LONGEST_FOOTER = 200
 _SUMMARY_ROWS = 8
+_LABEL_COLUMNS = 3
 
 
 def split_footer(rows: list[Row]) -> tuple[list[Row], list[str]]:
@@ -29,7 +32,9 @@ def split_footer(rows: list[Row]) -> tuple[list[Row], list[str]]:
     footer: dict[int, list[str]] = {}
     for place in reversed(range(len(rows))[-_LONGEST_FOOTER:]):
         row = rows[place]
-        if _is_note(row, rows[0]) or _is_summary(row, rows[:place]):
+        if _is_note(row, rows[0]) or _is_summary(
+            row.cells, (other.cells for other in rows[:place])
+        ):
             footer[row.line] = row.cells
         elif _count_numbers(row) >= usual:  # a row with gaps does not end the search
             break
@@ -44,30 +49,47 @@ def split_footer(rows: list[Row]) -> tuple[list[Row], list[str]]:
     return [row for row in rows if row.line not in footer], [note]
 
 
-def subtotal_notes(rows: list[Row]) -> list[str]:
-    """With data below it, "Total" may be a real name, so such a row is pointed out but kept."""
-    for place, row in enumerate(rows):
-        labels = [cell.strip() for cell in row.cells[:2] if not cell[-1:].isdigit()]
-        is_near_the_end = len(rows) - place <= _SUMMARY_ROWS
-        if any(map(_TOTAL_LABEL.fullmatch, labels)) or (
-            is_near_the_end and _is_summary(row, rows[:place] + rows[place + 1 :])
-        ):
-            return [f"Line {row.line:,} looks like a summary row; remove it if it is not data."]
-    return []
+def summaries(rows: list[list[str]]) -> list[int]:
+    """The places of rows labelled like totals. With data below it, "Total" may be a real name."""
+    labels = {cell for cells in rows for cell in cells[:_LABEL_COLUMNS] if not cell[-1:].isdigit()}
+    totals = {label for label in labels if _TOTAL_LABEL.fullmatch(label.strip())}
+    places = {p for p, cells in enumerate(rows) if totals and totals & {*cells[:_LABEL_COLUMNS]}}
+    for place in range(len(rows))[-_SUMMARY_ROWS:]:
+        if _is_summary(rows[place], rows[:place] + rows[place + 1 :]):
+            places.add(place)
+    return sorted(places)
+
+
+def proven_summaries(rows: list[int], columns: list[Floats]) -> list[int]:
+    """Those of the labelled rows that are the sum of the rows above, those below, or all."""
+    proven = []
+    wholes = [np.delete(column, rows) for column in columns] if rows else []
+    edges = [-1, *rows, len(columns[0])]
+    for above, row, below in zip(edges, rows, edges[2:], strict=False):
+        for column, whole in zip(columns, wholes, strict=True):
+            groups = column[above + 1 : row], column[row + 1 : below]
+            # Only a row at either end is a grand total, which spares summing all for each one.
+            ends = [whole] if row in (rows[0], rows[-1]) else []
+            if any(len(group) > 1 and _is_sum(column[row], group) for group in (*groups, *ends)):
+                proven.append(row)
+                break
+    # If few add up, they do so by chance, and the label is a category.
+    return proven if 2 * len(proven) >= len(rows) else []
 
 
 def ends_in_sum(columns: list[Floats]) -> bool:
     """Whether the last value of every column is the sum of the others, whatever its label."""
-    return len(columns[0]) > 4 and all(
-        column[-1] != 0 and np.isclose(column[-1], np.nansum(column[:-1]), rtol=1e-6, atol=0)
-        for column in columns
-    )
+    return len(columns[0]) > 4 and all(_is_sum(column[-1], column[:-1]) for column in columns)
 
 
 def ends_in_mean(columns: list[Floats]) -> bool:
     return len(columns[0]) > 4 and all(
         abs(column[-1] - column.mean()) < 1e-3 * column[-100:].std() for column in columns
     )
+
+
+def _is_sum(value: float, group: Floats) -> bool:
+    return bool(value != 0 and abs(value - group.sum(where=~np.isnan(group))) <= 1e-6 * abs(value))
 
 
 def _count_numbers(row: Row) -> int:
@@ -81,10 +103,7 @@ def _is_note(row: Row, model: Row) -> bool:
     return is_misshapen and not _count_numbers(row) and any(map(str.isalpha, "".join(filled)))
 
 
-def _is_summary(row: Row, others: list[Row]) -> bool:
+def _is_summary(cells: list[str], others: Iterable[list[str]]) -> bool:
     # A label that other rows share is a category, such as an "Average" rating.
-    return any(
-        _SUMMARY_LABEL.fullmatch(cell.strip())
-        and not any(other.cells[place : place + 1] == [cell] for other in others)
-        for place, cell in enumerate(row.cells)
-    )
+    labels = {(p, cell) for p, cell in enumerate(cells) if _SUMMARY_LABEL.fullmatch(cell.strip())}
+    return bool(labels and labels.difference(*map(enumerate, others)))

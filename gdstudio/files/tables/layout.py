@@ -14,7 +14,8 @@ from gdstudio.files.tables.wording import counted
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|\w{0,3}[/°%$€£²³]\w{0,3}|[kcmµn]?(m|g|s|hz|pa)|[km][avwjl]|min|sec|lbs?|ft|mpg"
-    r"|usd|eur|units|years|days|hours|degrees|float\d*|int\d*|double",
+    r"|usd|eur|units|years|days|hours|degrees|float\d*|int\d*|double"
+    r"|(second|minute|volt|amp|ampere|ohm|watt|metre|meter|gram|dollar|euro)s?|kelvin|percent",
     re.IGNORECASE,
 )
 _YEAR = re.compile(r"(18|19|20)\d\d")
@@ -28,6 +29,8 @@ class NoTable(ValueError):
 @dataclass(frozen=True)
 class Layout:
     headings: list[str]  # one for each column; "" where there is none
+    header: list[str] | None  # its cells as written, to know it if it comes again
+    numeric: list[int]  # the places of the columns that start with numbers
     first_line: int  # of the data
     has_comments: bool  # false where the data themselves start with "#", as ranks do
     mark: str | None  # the decimal mark, if the columns that show one agree
@@ -57,13 +60,17 @@ def find_layout(rows: list[Row], spaced: bool) -> Layout:
     )
     first = next(full, body[0])
     above = [row for row in rows if row.line < first.line]
-    header = _best_header(above, numeric, width, spaced)
+    header = _best_header(above, first, body, numeric, spaced)
     if header is None and _is_numbered_header(first, body, numeric):
         header = first
 
     notes = []
     if header:
         first_line = header.line + 1
+        below = next((row for row in above if row.line == first_line), None)
+        if below and not _count_numbers(below, numeric) and _is_units(below, header, numeric):
+            notes.append(f"Took line {first_line} for units.")
+            first_line += 1
         if _count_numbers(header, numeric):
             notes.append(f"Took line {header.line} for the header, though it holds numbers.")
     else:  # rows with gaps may come before the first full one
@@ -78,7 +85,15 @@ def find_layout(rows: list[Row], spaced: bool) -> Layout:
     if header and len(header.cells) < width and not headings[0]:
         notes.append("The header is one name short, so the first column was taken for row labels.")
     check_shape(0, len(headings))
-    return Layout(headings, first_line, bool(uncommented), mark, notes)
+    return Layout(
+        headings,
+        header.cells if header else None,
+        numeric,
+        first_line,
+        bool(uncommented),
+        mark,
+        notes,
+    )
 
 
 def unique_names(headings: list[str]) -> tuple[str, ...]:
@@ -107,14 +122,20 @@ def _words(row: Row, numeric: list[int]) -> list[str]:
     return [cell for cell in _cells_at(row, numeric) if is_words(cell)]
 
 
-def _best_header(above: list[Row], numeric: list[int], width: int, spaced: bool) -> Row | None:
+def _best_header(
+    above: list[Row], first: Row, body: list[Row], numeric: list[int], spaced: bool
+) -> Row | None:
     """The row that best puts words over the numeric columns; of equals, the nearest to the data."""
+    width = len(first.cells)
+    # A word that the data repeat, such as yes, is a value rather than a name.
+    values = {cell for row in body if row.line >= first.line for cell in row.cells}
     rows = (_uncommented(row, spaced) for row in above)
     candidates = [row for row in rows if _could_be_header(row, numeric, width, spaced)]
 
     def merit(row: Row) -> tuple[bool, int, int]:
         fits = not "".join(row.cells[width:]).strip()
-        return fits, len({cell.strip() for cell in row.cells if is_words(cell)}), row.line
+        words = {cell.strip() for cell in row.cells if is_words(cell) and cell not in values}
+        return fits, len(words), row.line
 
     # Units come below the names, so the top candidate is never a row of them.
     names = candidates[:1] + [

@@ -73,13 +73,17 @@ def load_dataset(
     if features and target is not None:
         return table.dataset(features, target)
     named = {*features, target}
-    spare = [place for place in table.obvious_columns() or () if place not in named]
+    spare = [place for place in table.obvious_columns(target) or () if place not in named]
     if len(spare) != (not features) + (target is None):
         need = "choose columns with --x and --y"
-        if sum(table.numeric) < 2:
+        if not _has_x_and_y(table):
             need = "two columns of numbers are needed"
         raise ValueError(f"{table.source}: {need}; the columns are {listed(table.names)}")
     return table.dataset(features or spare[:1], spare[-1] if target is None else target)
+
+
+def _has_x_and_y(table: Table) -> bool:
+    return sum(table.numeric) + any(table.two_valued) > 1
 
 
 def _read_workbook(
@@ -97,7 +101,7 @@ def _read_workbook(
     for name in sorted(book.sheets, key=book.hidden.__contains__):
         with suppress(NoTable):
             table = read(name)
-            if sum(table.numeric) > 1 and table.rows > 1:
+            if _has_x_and_y(table) and table.rows > 1:
                 return table
     raise ValueError("no sheet holds a table with two columns of numbers")
 

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
+from gdstudio.core.arrays import Floats
 from gdstudio.core.dataset import Dataset, check_size
 from gdstudio.files.tables.body import Body
 from gdstudio.files.tables.columns import Column
-from gdstudio.files.tables.footers import ends_in_mean, ends_in_sum
+from gdstudio.files.tables.footers import ends_in_mean, ends_in_sum, proven_summaries
 from gdstudio.files.tables.wording import counted, listed, quoted
 
 _INDEX_HEADING = re.compile(r"|#|id|idx|index|n[or]\.?|obs|row ?(names?)?|unnamed: 0|s\.? ?no\.?")
@@ -28,14 +30,19 @@ class Table:
         self.sheet = sheet
         self.names = tuple(column.name for column in body.columns)
         self.numeric = tuple(column.is_numeric for column in body.columns)
+        self.two_valued = tuple(column.is_two_valued for column in body.columns)
         self.rows = body.rows
         self.preview = body.preview
 
-    def obvious_columns(self) -> tuple[int, int] | None:
-        """x and y, when there are just two numeric columns besides any index."""
+    def obvious_columns(self, y: int | None = None) -> tuple[int, int] | None:
+        """x and y, when there are just two numeric columns besides any index, or one and a
+        two-valued column. If several are two-valued, `y` says which is meant."""
         places = [place for place, numeric in enumerate(self.numeric) if numeric]
-        if len(places) == 3 and self._is_index(places[0]):
+        targets = [place for place, two in enumerate(self.two_valued) if two and y in (None, place)]
+        if len(places) + (len(targets) == 1) > 2 and self._is_index(places[0]):
             del places[0]
+        if len(places) == len(targets) == 1:
+            return places[0], targets[0]
         if len(places) != 2:
             return None
         x, y = places
@@ -46,16 +53,13 @@ class Table:
         return find_name("column", column, self.names)
 
     def dataset(self, x: Sequence[int], y: int) -> Dataset:
-        """The rows that have a number in every chosen column."""
+        """The rows that have a value in every chosen column. A two-valued y becomes 0 and 1."""
         chosen = self._choose(x, y)
-        values = [np.concatenate(column.parts) for column in chosen]
+        values = [column.values() for column in chosen]
         keep = np.logical_and.reduce([~np.isnan(column) for column in values])
-        notes = [*self._body.notes, *self._notes_on_gaps(chosen, int((~keep).sum()))]
-        if ends_in_sum(values):
-            keep[-1] = False
-            notes.append(f"Left out line {self._body.last_line:,}, the sum of the rows above.")
-        elif ends_in_mean(values):
-            notes.append("The last row equals the mean of the others; remove it if it is not data.")
+        notes = [*self._body.notes, *self._notes_on_gaps(chosen, values, int((~keep).sum()))]
+        labels = chosen[-1].labels.names() if self.two_valued[y] else None
+        notes += self._leave_out_totals(values, keep)
         if not keep.any():
             raise ValueError("no row has a number in every chosen column")
         if not keep.all():
@@ -67,6 +71,7 @@ class Table:
             self.names[y],
             self.source,
             (*notes, *(note for column in chosen for note in column.notes())),
+            labels,
         )
 
     def _choose(self, x: Sequence[int], y: int) -> list[Column]:
@@ -79,9 +84,31 @@ class Table:
             raise ValueError(f"column {quoted(self.names[twice])} is chosen twice as x")
         check_size(self.rows, len(x))
         chosen = [self._body.columns[place] for place in (*x, y)]
-        for column in chosen:
+        for column in chosen[:-1] if self.two_valued[y] else chosen:
             column.check()
         return chosen
+
+    def _leave_out_totals(self, values: list[Floats], keep: NDArray[np.bool_]) -> list[str]:
+        """Clear `keep` where a row is shown to be a total, and point out those that may be."""
+        notes = []
+        lines = {row: line for row, line in self._body.summaries.items() if keep[row]}
+        if proven := [r for r in proven_summaries([*self._body.summaries], values) if r in lines]:
+            keep[proven] = False
+            count = counted(len(proven), "row")
+            notes.append(f"Left out {count} of totals (first on line {lines[proven[0]]:,}).")
+        if doubtful := [line for row, line in lines.items() if keep[row]]:
+            notes.append(
+                f"Line {doubtful[0]:,} looks like a summary row; remove it if it is not data."
+            )
+        if keep[0] and ends_in_sum([column[::-1] for column in values]):
+            keep[0] = False
+            notes.append("Left out the first row, the sum of the rows below.")
+        if keep[-1] and ends_in_sum(values):
+            keep[-1] = False
+            notes.append(f"Left out line {self._body.last_line:,}, the sum of the rows above.")
+        elif ends_in_mean(values):
+            notes.append("The last row equals the mean of the others; remove it if it is not data.")
+        return notes
 
     def _is_index(self, place: int) -> bool:
         """Whether a column only labels the rows. A count called "day" may well be a feature."""
@@ -93,31 +120,31 @@ class Table:
             return not np.any(values % 1 > 0)
         return values[0] in (0, 1) and bool(np.all(np.diff(values) == 1))
 
-    def _notes_on_gaps(self, chosen: list[Column], gaps: int) -> list[str]:
+    def _notes_on_gaps(self, chosen: list[Column], values: list[Floats], gaps: int) -> list[str]:
         body, notes = self._body, []
         if gaps:
-            causes = [
-                self._describe_gaps(column) for column in chosen if column.numbers < self.rows
-            ]
+            counts = [int(np.isnan(column).sum()) for column in values]
+            causes = [_describe_gaps(*pair) for pair in zip(chosen, counts, strict=True) if pair[1]]
             notes.append(f"Left out {gaps:,} of {self.rows:,} rows: {'; '.join(causes)}.")
         for lines, kind in (
             (body.misfits, f"without the table's {len(self.names)} cells"),
             (body.comments, "marked as a comment"),
+            (body.headers, "repeating the header"),
         ):
             if lines:
                 count = counted(len(lines), "line")
                 notes.append(f"Left out {count} {kind} (first on line {lines[0]:,}).")
         return notes
 
-    def _describe_gaps(self, column: Column) -> str:
-        causes = []
-        if missing := self.rows - column.numbers - len(column.strays):
-            causes.append(f"no value in {missing:,}")
-        for line, cell in islice(column.strays.items(), 1):
-            causes.append(
-                f"text in {len(column.strays):,} (such as {quoted(cell)} on line {line:,})"
-            )
-        return f"{quoted(column.name)} has {' and '.join(causes)}"
+
+def _describe_gaps(column: Column, gaps: int) -> str:
+    causes = []
+    strays = column.strays if column.is_numeric else {}
+    if missing := gaps - len(strays):
+        causes.append(f"no value in {missing:,}")
+    for line, cell in islice(strays.items(), 1):
+        causes.append(f"text in {len(strays):,} (such as {quoted(cell)} on line {line:,})")
+    return f"{quoted(column.name)} has {' and '.join(causes)}"
 
 
 def find_name(kind: str, wanted: str, names: Sequence[str]) -> int:

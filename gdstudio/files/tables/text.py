@@ -3,63 +3,52 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO, TextIO
 
-import charset_normalizer
+import chardet
 import numpy as np
 
 from gdstudio.core.arrays import Floats
 from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Row
 from gdstudio.files.tables.delimiters import find_delimiter, split_lines
 from gdstudio.files.tables.limits import MAX_LINE_LENGTH
+from gdstudio.files.tables.spans import Spans, plain_numbers, split_columns
 
-try:
-    import simdjson
-except ImportError:  # it has no builds for the newest Python, and only adds speed
-    simdjson = None  # type: ignore[assignment]
-
-_CHUNK_CHARACTERS = 24_000
+# The two ends of a file are read row by row, so they are kept short.
+_END_CHARACTERS = 6_000
+_MIDDLE_CHUNK_ENDS = 20  # a chunk in the middle is this many times as long
 _LONGEST_CELL_LINES = 100
-_GAP = -1.2345e300  # stands in for NaN, which JSON lacks; far beyond what a data set may hold
-_ALL_BYTES = bytes(range(256))
 _SAMPLE_BYTES = 100_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _COMMENT = re.compile(r'\n[ \t"]*(#|//)')
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
 def decode(file: BinaryIO) -> TextIO:
-    sample = file.read(_SAMPLE_BYTES)
-    # Two bytes at a time, as UTF-16 needs, until the sample does not stop inside a character.
-    while sample[-1:] >= b"\x80" and len(sample) < 2 * _SAMPLE_BYTES and (more := file.read(2)):
-        sample += more
-    file.seek(0)
-    # No threshold: tables look like noise to a detector that expects prose.
-    match = charset_normalizer.from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=np.inf, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    encoding = chardet.detect(file.read(_SAMPLE_BYTES), include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise ValueError("this is neither text nor a workbook")
-    return io.TextIOWrapper(file, match.encoding, errors="replace")
+    file.seek(0)
+    return io.TextIOWrapper(file, encoding, errors="replace")
 
 
 def text_chunks(stream: TextIO, on_chunk: Callable[[], None]) -> Iterator[Chunk]:
-    text = _read_lines(stream, _CHUNK_CHARACTERS).removeprefix("\ufeff")
-    if len(_CONTROL_CHARACTER.findall(text)) > 2 + len(text) / 20:
-        raise ValueError("this is neither text nor a workbook")
+    text = _read_lines(stream, 3 * _END_CHARACTERS).removeprefix("\ufeff")
     line_length = len(text) // (text.count("\n") + 1)
-    size = min(max(_CHUNK_CHARACTERS, FEWEST_CHUNK_ROWS * line_length), MAX_LINE_LENGTH)
-    if size > len(text):
-        text += _read_lines(stream, size - len(text))
+    end_size = min(max(_END_CHARACTERS, FEWEST_CHUNK_ROWS * line_length), MAX_LINE_LENGTH)
+    size = min(_MIDDLE_CHUNK_ENDS * end_size, MAX_LINE_LENGTH)
+    if end_size > len(text):
+        text += _read_lines(stream, end_size - len(text))
     delimiter = find_delimiter(text)
     line = 1
     while text:
         following = _read_lines(stream, size)
-        if len(following) < size:  # keep any footer with the rows above it
+        if len(following) < end_size:  # keep any footer with the rows above it
             text, following = text + following, ""
+        if not following and len(text) > 4 * end_size:  # leave just an end for the last chunk
+            rest = io.StringIO(text)
+            text, following = _read_lines(rest, len(text) - 2 * end_size), rest.read()
         chunk = TextChunk(line, not following, delimiter, text.removesuffix("\n"))
         yield chunk
         line += chunk.height
@@ -92,10 +81,8 @@ class TextChunk(Chunk):
     text: str
 
     def __post_init__(self) -> None:
-        # The text without its cells shows at a glance whether every line has the same shape.
-        content = _ALL_BYTES.translate(None, f'{self.delimiter}"\n'.encode())
-        self._skeleton = self.text.encode(errors="replace").translate(None, content) + b"\n"
-        self.height = self._skeleton.count(b"\n")
+        self._bytes = self.text.encode(errors="replace")
+        self.height = 1 + int(np.count_nonzero(np.frombuffer(self._bytes, np.uint8) == ord("\n")))
 
     def rows(self) -> list[Row]:
         lines = io.StringIO(self.text).readlines()
@@ -115,49 +102,22 @@ class TextChunk(Chunk):
     def has_comments(self) -> bool:
         return ("#" in self.text or "/" in self.text) and bool(_COMMENT.search("\n" + self.text))
 
-    def columns(self, width: int) -> list[Sequence[str]] | None:
-        if self._has_blank_row(width):
-            return None
-        if self.delimiter != " " and self._is_regular(width):
-            cells = self.text.replace('"', "").replace("\n", self.delimiter).split(self.delimiter)
-            return [cells[column::width] for column in range(width)]
-        with suppress(csv.Error):
-            rows = list(split_lines(self.text.split("\n"), self.delimiter, strict=True))
-            if len(rows) == self.height and set(map(len, rows)) == {width}:
-                return list(zip(*rows, strict=True))
-        return None
+    def mentions(self, text: str) -> bool:
+        # Looking for a single character is far quicker, and usually settles it.
+        return all(character in self.text for character in set(text)) and text in self.text
 
-    def numbers(self, width: int, mark: str) -> Floats | None:
-        """Plain numbers are nearly JSON, which simdjson reads exactly and very fast."""
-        foreign = set(".,[") - {mark, self.delimiter}
-        if not simdjson or any(c in self.text for c in foreign) or not self._is_regular(width):
-            return None
-        as_json = bytes.maketrans(f",{self.delimiter}\n".encode(), b".,,")
-        cells = self.text.encode().translate(as_json)
-        if b'"' in cells:
-            cells = cells.translate(None, b'"')
-        values = _json_numbers(cells)
-        if values is None and self.delimiter != " ":
-            for gap in (b",,", b",NA,"):
-                cells = (b",%b," % cells).replace(gap, b",%r," % _GAP)[1:-1]
-            values = _json_numbers(cells)
-            if values is None or self._has_blank_row(width):
-                return None
-            values = np.where(values == _GAP, np.nan, values)
-        return None if values is None else values.reshape(self.height, width)
+    def columns(self, width: int) -> list[Spans] | None:
+        return split_columns(self._bytes, self.delimiter, width)
 
-    def _is_regular(self, width: int) -> bool:
+    def numbers(self, width: int, mark: str | None) -> Floats | None:
+        values = plain_numbers(self._bytes, self.delimiter, mark)
+        if values is None:
+            return None
+        # The text without its cells shows at a glance whether every line has the same shape.
+        skeleton = self._bytes.translate(
+            None, b"0123456789+-eE., \t".replace(self.delimiter.encode(), b"")
+        )
         line = f"{self.delimiter * (width - 1)}\n".encode()
-        skeleton = self._skeleton.replace(b'""', b"") if '"' in self.text else self._skeleton
-        return width > 1 and skeleton == line * self.height
-
-    def _has_blank_row(self, width: int) -> bool:
-        return f"\n{self.delimiter * (width - 1)}\n" in f"\n{self.text}\n"
-
-
-def _json_numbers(cells: bytes) -> Floats | None:
-    try:
-        array = simdjson.Parser().parse(b"[%b]" % cells)
-        return np.frombuffer(array.as_buffer(of_type="d"))  # type: ignore[union-attr]
-    except (ValueError, TypeError, RuntimeError):
-        return None
+        return (
+            values.reshape(self.height, width) if skeleton + b"\n" == line * self.height else None
+        )

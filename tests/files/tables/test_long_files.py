@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from gdstudio.files.tables import parse_table, text
+from gdstudio.files.tables import parse_table, spans
 
-ROWS = 8_000
+ROWS = 12_000
 VALUES = np.random.RandomState(0).randn(ROWS, 2) * np.logspace(-8, 8, ROWS)[:, None]
 
 
@@ -26,7 +26,7 @@ VALUES = np.random.RandomState(0).randn(ROWS, 2) * np.logspace(-8, 8, ROWS)[:, N
 )
 def test_every_bit_survives(monkeypatch, form, mark, with_simdjson):
     if not with_simdjson:
-        monkeypatch.setattr(text, "simdjson", None)
+        monkeypatch.setattr(spans, "simdjson", None)
     lines = "\n".join(form.format(*row) for row in VALUES.tolist())
     data = parse_table(lines.replace(".", mark)).dataset([0], 1)
     assert np.array_equal(np.column_stack(data.columns), VALUES)
@@ -57,6 +57,36 @@ def test_a_fault_in_the_middle(line, note):
     assert note in "".join(data.notes)
 
 
+@pytest.mark.parametrize("form", ["${:,.2f}", "{:,.2f} €", "{:,.2f}%"])
+@pytest.mark.parametrize(("odd", "value"), [("($5.50)", -5.5), ("0,125", 0.125), ("1e3", 1000)])
+def test_ornamented_numbers(form, odd, value):
+    amounts = [(row * 7_919 - 50_000) / 100 for row in range(ROWS)]
+    cells = [form.format(amount) for amount in amounts]
+    cells[4_000], amounts[4_000] = odd, value
+    table = parse_table("\n".join(f'{row},"{cell}"' for row, cell in enumerate(cells)))
+    assert table.dataset([0], 1).y.tolist() == amounts
+
+
+@pytest.mark.parametrize("line", ["Subtotal,4000,8000", "name,2019,2020"])
+def test_a_row_in_the_middle_that_is_not_data(line):
+    rows = "p,1,2\n" * 4_000
+    data = parse_table(f"name,2019,2020\n{rows}{line}\n{rows * 5}").dataset([1], 2)
+    assert data.y.tolist() == [2] * 24_000
+    assert "on line 4,002" in data.notes[-1]
+
+
+def test_a_second_table_in_the_middle():
+    rows = "1.5,2\n" * ROWS
+    with pytest.raises(ValueError, match="second table starts on line 12,003"):
+        parse_table(f"a,b\n{rows}\nc,d\n{rows}")
+
+
+@pytest.mark.parametrize("name", ['5" disk', '"say ""a, b"""', "é" * 100, '""'])
+def test_awkward_text_beside_the_numbers(name):
+    lines = "\n".join(f"{x},{name},{y}" for x, y in VALUES.tolist())
+    assert np.array_equal(parse_table(lines).dataset([0], 2).y, VALUES[:, 1])
+
+
 def test_thousands_marks_that_start_late():
     lines = [f"{row},5;7" for row in range(20_000)]
     lines[10_000] = "0,5;1.250"
@@ -64,9 +94,9 @@ def test_thousands_marks_that_start_late():
 
 
 def test_progress_rises_to_one_and_can_cancel():
-    lines, seen = "1.5,2\n" * 50_000, []
+    lines, seen = "1.5,2\n" * 150_000, []
     table = parse_table(lines, progress=seen.append)
-    assert (table.rows, len(table.preview)) == (50_000, 100)
+    assert (table.rows, len(table.preview)) == (150_000, 100)
     assert len(seen) > 5 and seen == sorted(seen) and seen[-1] == 1
 
     def cancel(fraction):

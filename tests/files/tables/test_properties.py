@@ -23,7 +23,7 @@ labels = st.text('bcz é,;"', max_size=6).map("w{}".format)
 def test_any_dialect_reads_back(
     tmp_path_factory, rows, delimiter, marks, quoting, line_end, encoding, top
 ):
-    assume((delimiter, marks[0]) != (" ", ","))  # "w 1 2,000" is a fair comma-separated line too
+    assume(top or delimiter != " " or "," not in marks)  # "w 1 2,500" is fairly comma-separated too
     spelling = str.maketrans(dict(zip(",.", marks, strict=True)))
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter, quoting=quoting, lineterminator=line_end)

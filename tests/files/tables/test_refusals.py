@@ -16,6 +16,8 @@ TABLE = b"name,a,b,c\np,1,2,3\nq,4,5,7\n"
         (b"1," * 2_001 + b"1", {}, "limit of 2,000"),
         (b"1," * 600_000, {}, "line is longer"),
         (b"a,b\n1,\n,2\n", {}, "no row has a number in every"),
+        (b"a,b\n1,2\n3,5\n\nc,d\n4,5\n6,7\n", {}, "second table starts on line 5"),
+        (b"Oslo 12 1,200\nLima 13 2,500\n", {}, "commas or spaces"),
         (TABLE, {}, "--x and --y; the columns are 1 'name', 2 'a', 3 'b', 4 'c'"),
         (TABLE, {"x": ["a"], "y": "5"}, "no column '5'; the columns are 1 'name'"),
         (TABLE, {"x": ["name"], "y": "a"}, "text such as 'p'"),

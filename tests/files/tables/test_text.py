@@ -34,6 +34,12 @@ def points(data):
         "Exported by,Ann\nRows,3\n\na,b\n" + BODY,
         "Inputs,\na,b\n" + BODY,
         "a,b\nkg,m/s\n" + BODY,
+        "a,b\nseconds,volts\n" + BODY,
+        "a,b\n" + BODY + "\nTable 2\nc,d\n2.5,0.1",
+        "a,b\n1.5,20\n\na,b\n2.5,41\n4,79",
+        "name,a,b\nTotal,8,140\np,1.5,20\nq,2.5,41\nr,4,79",
+        "name,a,b\np,1.5,20\nq,2.5,41\nNorth total,4,61\nr,4,79",
+        LABELLED + "\nslope,2.5,0.1\nintercept,0.9,0.3",
         "# made by hand\n# a b\n1.5 20\n2.5 41\n# 3 60\n4 79",
         "a,b\n1.5,20\n\n,\n  \n2.5,41\n4,79\n,\n",
         "a,b,\n1.5,20,\n2.5,41,\n4,79,\n",
@@ -56,7 +62,9 @@ def test_untidy_tables(text):
     assert (data.x_names, data.y_name) == (("a",), "b")
 
 
-@pytest.mark.parametrize("text", [BODY, "My data\n" + BODY, "1,1.5,20\n2,2.5,41\n3,4,79"])
+@pytest.mark.parametrize(
+    "text", [BODY, "1.5, 20\n2.5, 41\n4, 79", "My data\n" + BODY, "1,1.5,20\n2,2.5,41\n3,4,79"]
+)
 def test_no_header(text):
     assert points(read(text)) == POINTS
 
@@ -98,7 +106,10 @@ def test_only_chosen_columns_cause_drops():
     ("text", "rows", "note"),
     [
         (LABELLED + "Total,8,140", 3, "from 'Total' on line 5"),
-        (LABELLED + "Subtotal,8,140\ns,1,2", 5, "Line 5 looks like a summary"),
+        (LABELLED + "Total,7,3\ns,1,2", 5, "Line 5 looks like a summary"),
+        ("a,b\n" + BODY + "c,d\n1,2", 4, "line 5 ('c d') starts a second table"),
+        ("a;b\n01.2020;5\n02.2020;7\n03.2020;8", 3, "dates such as '01.2020'"),
+        ("a,b\n20200130,5\n20200131,7\n20200201,8", 3, "dates such as '20200130'"),
         (LABELLED + "Std. dev.,1.3,30\nN,3,3", 5, "Line 5 looks like a summary"),
         ("0,1\n" + BODY + "5.5,90", 5, "Took line 1 for data"),
         ("a,b\n1,5,6\n2,7,9", 2, "one name short"),
@@ -128,6 +139,23 @@ def test_unclear_decimal_mark(mark, other):
     assert list(read(text, decimal=other).y) == [1234, 5678]
     assert list(read(f"{text}\n3;0{mark}5").y) == [1.234, 5.678, 0.5]
     assert list(read(f"{text}\n3{other}5;9").y) == [1234, 5678, 9]
+
+
+def test_a_first_row_that_sums_the_rest():
+    assert list(read("n,a,b\nWorld,10,17\np,1,2\nq,2,5\nr,3,9\ns,4,1").y) == [2, 5, 9, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "town a b\nOslo 12 1,200\nLima 13 2,500",
+        "Oslo 12 1,200\nLima 13 2,500\nRome 14 3,000",
+        "Oslo 12 1,200\nLima 13 2,500\nRome 14 900",
+        "12, 1200\n13, 2500",
+    ],
+)
+def test_thousands_commas_between_spaces(text):
+    assert points(read(text, decimal="."))[:2] == [[12, 1200], [13, 2500]]
 
 
 def test_an_unclear_column_matters_only_if_chosen():
