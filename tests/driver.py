@@ -78,8 +78,8 @@ class Driver:
     def type(self, name, text, settle=True):
         field = self.field(name)
         if not field.isVisible():
-            self.unfold("Data")
-            self.unfold("Optimizer")
+            for title in ("Data", "Model", "Optimizer"):
+                self.unfold(title)
         assert field.isVisible() and field.isEnabled()
         field.setFocus()
         field.selectAll()

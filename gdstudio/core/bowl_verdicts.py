@@ -5,7 +5,13 @@ import numpy as np
 from gdstudio.core.forecast import Forecast
 from gdstudio.core.numbers import count, show, show_apart
 from gdstudio.core.plan import Plan
-from gdstudio.core.remedies import STANDARDIZE, better_alpha, calm_the_noise, finish_in_time
+from gdstudio.core.remedies import (
+    STANDARDIZE,
+    USE_NEWTON,
+    better_alpha,
+    calm_the_noise,
+    finish_in_time,
+)
 from gdstudio.core.trace import Trace
 from gdstudio.core.verdict import Outcome, Verdict
 
@@ -96,7 +102,7 @@ def _too_slow(plan: Plan, forecast: Forecast, excess: float) -> Verdict:
         return _with_scaling(
             "Too slow", reason, plan, forecast, f"Unscaled features make the bowl {ravine}."
         )
-    if forecast.bowl.condition > 1000 and not rate_can_cure:
+    if in_ravine := forecast.bowl.condition > 1000 and not rate_can_cure:
         reason += (
             f" Correlated features make the bowl {ravine}."
             if problem.rows
@@ -106,7 +112,8 @@ def _too_slow(plan: Plan, forecast: Forecast, excess: float) -> Verdict:
         reason += f" The rate {show(plan.alpha)} is too small."
     else:
         reason += " It needs more epochs."
-    return Verdict("Too slow", reason, finish_in_time(plan, forecast))
+    fixes = finish_in_time(plan, forecast)
+    return Verdict("Too slow", reason, (*fixes, USE_NEWTON) if in_ravine else fixes)
 
 
 def _hovering(plan: Plan, forecast: Forecast, floor: float) -> Verdict:

@@ -108,7 +108,10 @@ def _stationary(plan: Plan, trace: Trace) -> Verdict | None:
     small = np.linalg.norm(gradient) <= max(1e-4 * float(np.linalg.norm(first)), 1e-12)
     if not small or left_to_gain > 1e-3 * plan.tolerance:
         return None
-    curvatures, cost = np.linalg.eigvalsh(hessian), show(trace.costs[-1])
+    curvatures, cost = (
+        np.linalg.eigvalsh(hessian),
+        show(trace.costs[-1] * (abs(trace.costs[-1]) > 1e-6 * plan.tolerance)),
+    )
     noticeable, unknown = 1e-9 * np.abs(curvatures).max(), problem.lowest_cost is None
     elsewhere = (Fix("Start elsewhere", _another_start(plan)),)
     if curvatures[0] < -noticeable:
@@ -147,12 +150,19 @@ def _unsettled(plan: Plan, trace: Trace) -> Verdict:
         (Fix("Decay α", {"schedule": "cosine"}),) if plan.settings.schedule == "constant" else ()
     )
     if not plan.batches.whole and rises and not falling:
-        reason = f"each batch pulls its own way, so the cost jitters, now {where}."
+        reason = f"each batch pulls its own way, so the cost jitters. It is {where}."
         return Verdict("Hovering", reason, decay or _other_rate(plan, lower=True))
     if plan.batches.whole and (rises or (zigzags and not falling)):
         reason = f"steps keep overshooting, and the cost is {where}."
+        if plan.settings.cost == "mae" and plan.settings.plays_a_part("cost"):
+            reason += " The slope of |e| never shrinks."
         return Verdict("Oscillating", reason, (*_other_rate(plan, lower=True), *decay))
+    if plan.problem.lowest_cost is None and not plan.problem.rows and _curves_down(plan, trace):
+        reason = f"none is near: the cost is {where}, and the ground curves away down a saddle."
+        return Verdict("No minimum", reason)
     reason = f"the cost is still {where} after {count(trace.steps, 'step')}."
+    if getattr(plan.optimizer, "weight_decay", 0):
+        reason += " Weight decay also holds it back."
     if plan.rates(np.array([trace.steps - 1]))[0] < plan.alpha / 100:
         reason += " The rate decayed before it arrived."
     most = limits.most_steps(plan.problem.parameters) // plan.batches.per_epoch
@@ -161,6 +171,11 @@ def _unsettled(plan: Plan, trace: Trace) -> Verdict:
     return _blaming_scale(
         Verdict("Too slow", reason, (*_other_rate(plan, lower=False), *longer)), plan
     )
+
+
+def _curves_down(plan: Plan, trace: Trace) -> bool:
+    objective = plan.problem.objective
+    return bool(np.linalg.det(objective.hessian(trace.thetas[-1], objective.whole_set)) < 0)
 
 
 def _other_rate(plan: Plan, *, lower: bool) -> tuple[Fix, ...]:

@@ -14,7 +14,7 @@ from gdstudio.core.generator import Recipe
 from gdstudio.core.losses import Absolute, Huber, Log, Loss, Squared
 from gdstudio.core.models import Model
 from gdstudio.core.problem import Problem
-from gdstudio.core.quadratic import Quadratic
+from gdstudio.core.quadratic import Quadratic, least_squares
 from gdstudio.core.scaling import Scaling
 from gdstudio.core.settings import Settings
 from gdstudio.core.summary import Summary
@@ -207,12 +207,9 @@ class Fit(Problem):
             return Quadratic.of(
                 rows, self.scaling.summary(self.summary).best_fit(), self.summary.rank
             )
-        lengths = np.linalg.norm(rows, axis=0)
-        if not lengths.all():
+        if not rows.any():
             raise ValueError(f"{self.data.x_names[0]} is 0 in every row, so no slope can be fitted")
-        return Quadratic.of(
-            rows, np.linalg.lstsq(rows / lengths, targets)[0] / lengths, self.parameters
-        )
+        return Quadratic.of(rows, least_squares(rows, targets)[0], self.parameters)
 
     def _solve_convex(self, penalty: Floats, check_in: CheckIn) -> Floats | None:
         from gdstudio.core import minima

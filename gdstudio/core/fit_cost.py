@@ -12,6 +12,7 @@ from gdstudio.core.dataset import Dataset
 from gdstudio.core.losses import Loss, Squared
 from gdstudio.core.models import Curve, Model
 from gdstudio.core.objective import Batch, Objective
+from gdstudio.core.quadratic import least_squares
 from gdstudio.core.scaling import Scaling
 from gdstudio.core.summary import Summary
 
@@ -82,13 +83,20 @@ class FitCost(Objective):
         total *= batch.weight
         return np.asarray(total if self.penalty is None else (total.T + np.diag(self.penalty)).T)
 
+    def newton_step(self, theta: Floats, gradient: Floats, batch: Batch) -> Floats:
+        if not self.is_quadratic or theta.ndim > 1 or not np.isfinite(theta).all():
+            return super().newton_step(theta, gradient, batch)
+        # The same step without forming H = AᵀA, which would lose half the digits in a ravine.
+        rows, targets = self.as_least_squares(batch)
+        return least_squares(rows, rows @ theta - targets)[0]
+
     def as_least_squares(self, batch: Batch) -> tuple[Floats, Floats]:
         """A and b such that a quadratic cost is ½‖Aθ − b‖²."""
-        root = np.sqrt(batch.weight)
+        root = np.sqrt(_real(np.full(len(batch.y), batch.weight), batch))
         if self.penalty is None:
-            return root * batch.x.T, root * batch.y
+            return (root * batch.x).T, root * batch.y
         extra = np.diag(np.sqrt(self.penalty))
-        return np.vstack([root * batch.x.T, extra]), np.r_[root * batch.y, np.zeros(len(extra))]
+        return np.vstack([(root * batch.x).T, extra]), np.r_[root * batch.y, np.zeros(len(extra))]
 
     def batch(self, rows: Indices) -> Batch:
         table = self._columns(self.terms.x[rows], self.terms.y[rows])

@@ -10,6 +10,7 @@ import numpy as np
 from gdstudio.core.arrays import Floats
 
 
+@dataclass(frozen=True)
 class Squared:
     """e²/2, where e = p − y."""
 
@@ -23,6 +24,7 @@ class Squared:
         return np.ones_like(p)
 
 
+@dataclass(frozen=True)
 class Absolute:
     """|e|. An outlier pulls no harder than any other point."""
 
@@ -53,6 +55,7 @@ class Huber:
         return (np.abs(p - y) <= self.delta).astype(float)
 
 
+@dataclass(frozen=True)
 class Log:
     """−log of the probability given to the true class, where p is the log-odds of y = 1."""
 

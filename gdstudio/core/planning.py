@@ -16,7 +16,7 @@ from gdstudio.core.plan import BEGINNING, Origin, Plan
 from gdstudio.core.problem import Problem, SurfaceProblem
 from gdstudio.core.settings import SPECS, Settings
 from gdstudio.core.stretches import values_per_step
-from gdstudio.core.tuning import tuned_alpha
+from gdstudio.core.tuning import trial
 
 TEXTBOOK_ALPHA = 0.1
 TEXTBOOK_EPOCHS = 500
@@ -71,7 +71,12 @@ def check(settings: Settings, data: Dataset | None) -> None:
             f"start needs {count(parameters, 'number')}, not {len(settings.start)}: "
             + ", ".join(parameter_names(settings, data)[:6])
         )
-    per_epoch, most = Batches(rows, settings).per_epoch, limits.most_steps(parameters)
+    batches, most = Batches(rows, settings), limits.most_steps(parameters)
+    per_epoch = batches.per_epoch
+    if settings.optimizer == "newton" and batches.size < parameters and not batches.whole:
+        raise ValueError(
+            f"Newton's method needs batches of at least {parameters} rows to see the curvature"
+        )
     if settings.epochs and settings.epochs * per_epoch > most:
         raise ValueError(
             f"{settings.epochs:,} epochs of {count(per_epoch, 'step')} is more than the limit of "
@@ -120,19 +125,24 @@ def _pick_alpha(plan: Plan, textbook: bool) -> float:
         return plan.problem.surface.alpha
     if plain and plan.forecast:
         return plan.forecast.watchable_alpha()
-    return round_down(tuned_alpha(plan) / 2)  # the very fastest rate is close to the edge
+    fastest, gentlest = trial(plan)
+    if plan.problem.lowest_cost is None and plan.settings.chosen_model.classifies:
+        return min(fastest, 1.0)  # with separable classes, any larger rate is "faster"
+    return gentlest or round_down(fastest / 2)  # the very fastest rate is close to the edge
 
 
 def _pick_epochs(plan: Plan, textbook: bool) -> int:
     if textbook:
         return brief_epochs(plan, TEXTBOOK_EPOCHS)
-    if isinstance(plan.problem, SurfaceProblem):
-        usual = plan.problem.surface.steps
-        return usual if plan.settings.optimizer == "plain" else min(usual, _UNFORESEEN_STEPS)
-    steps: float = 50 if plan.settings.optimizer == "newton" else _UNFORESEEN_STEPS
-    if forecast := plan.forecast if plan.settings.optimizer == "plain" else None:
+    if plan.optimizer.natural_alpha:
+        steps: float = 50 if plan.settings.optimizer == "newton" else 500
+    elif isinstance(plan.problem, SurfaceProblem) and plan.settings.optimizer == "plain":
+        return plan.problem.surface.steps
+    elif (forecast := plan.forecast) and plan.settings.optimizer == "plain":
         # Enough, at a watchable rate, to settle the parameters' digits and not just the cost.
         steps = forecast.steps_to(plan.tolerance * 1e-8, forecast.watchable_alpha())
+    else:
+        steps = 1000 if trial(plan).gentlest else _UNFORESEEN_STEPS
     epochs = round_up(min(max(steps, 50), _MOST_PICKED_STEPS) / plan.batches.per_epoch)
     return min(max(math.ceil(epochs), brief_epochs(plan, 20)), _most_picked_epochs(plan))
 

@@ -30,7 +30,7 @@ class Problem:
     held_out_objective: Objective | None = None
 
     def __init__(self) -> None:
-        self.tuned_rates: dict[Any, float] = {}  # remembered trials
+        self.trials: dict[Hashable, Any] = {}  # of learning rates, remembered
 
     @property
     def parameters(self) -> int:

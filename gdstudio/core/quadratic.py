@@ -38,3 +38,11 @@ class Quadratic:
         if len(self.curvatures) == len(theta):
             return self.minimum
         return theta - self.directions.T @ (self.directions @ (theta - self.minimum))
+
+
+def least_squares(rows: Floats, targets: Floats) -> tuple[Floats, int]:
+    """The best weights and the rank, with columns of equal length so that units do not matter."""
+    lengths = np.linalg.norm(rows, axis=0)
+    lengths[lengths == 0] = 1
+    weights, _, rank, _ = np.linalg.lstsq(rows / lengths, targets, rcond=1e-13)
+    return weights / lengths, int(rank)

@@ -10,6 +10,9 @@ from gdstudio.core.plan import Plan
 from gdstudio.core.verdict import Fix
 
 STANDARDIZE = Fix("Standardize", {"scale": "standardize", "alpha": None, "epochs": None})
+USE_NEWTON = Fix(
+    "Use Newton", {"optimizer": "newton", "variant": "batch", "alpha": None, "epochs": None}
+)
 
 _PATIENCE = 1_000_000  # steps
 

@@ -33,6 +33,7 @@ def _titles(table: dict[str, Any]) -> Choice:
     return Choice({name: entry.title for name, entry in table.items()})
 
 
+_surface = lru_cache(maxsize=32)(surface_named)
 _ANY_SIZE = Real(-1e15, 1e15)
 _BELOW_ONE = Real(0, 0.999999)
 
@@ -287,7 +288,6 @@ def own_settings(*kinds: Any) -> list[str]:
     return list(dict.fromkeys(each.name for kind in kinds for each in fields(kind)))
 
 
-_surface = lru_cache(maxsize=32)(surface_named)
 _OPTIMIZER_SETTINGS = own_settings(*OPTIMIZERS.values())
 _MODEL_SETTINGS = own_settings(*MODELS.values())
 

@@ -9,6 +9,7 @@ import numpy as np
 from gdstudio.core.arrays import Floats
 from gdstudio.core.fit_cost import FitCost
 from gdstudio.core.objective import Batch, Objective
+from gdstudio.core.quadratic import least_squares
 
 _VALUES_AT_ONCE = 500_000
 
@@ -68,8 +69,6 @@ class Slice:
         assert isinstance(self.objective, FitCost)
         rows, targets = self.objective.as_least_squares(self.batch)
         x = rows[:, list(self.pair)]
-        lengths = np.linalg.norm(x, axis=0)
-        lengths[lengths == 0] = 1
-        move, _, rank, _ = np.linalg.lstsq(x / lengths, targets - rows @ self.held, rcond=1e-13)
+        move, rank = least_squares(x, targets - rows @ self.held)
         r = np.asarray(np.linalg.qr(x, mode="r"))
-        return self.held[list(self.pair)] + move / lengths, r, int(rank)
+        return self.held[list(self.pair)] + move, r, rank

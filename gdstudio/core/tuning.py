@@ -1,8 +1,9 @@
 """Finding a good learning rate by trying many at once, where theory cannot give one."""
 
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdstudio.core.plan import Plan
 from gdstudio.core.stretches import fresh_state, walk
@@ -12,16 +13,28 @@ _TRIAL_STEPS = 300
 _TRIAL_VALUES = 600  # rows × parameters
 
 
+class Trial(NamedTuple):
+    fastest: float  # the rate that keeps the cost lowest
+    gentlest: float | None  # the smallest that still arrives, if several do
+
+
 def tuned_alpha(plan: Plan) -> float:
-    """The round rate that keeps the cost lowest over a short trial, at a constant rate."""
-    settings, remembered = plan.settings, plan.problem.tuned_rates
+    return trial(plan).fastest
+
+
+def trial(plan: Plan) -> Trial:
+    """Descend briefly at every round rate, each held constant."""
+    settings, remembered = plan.settings, plan.problem.trials
     key = plan.optimizer, plan.batches.size, settings.order, settings.seed, plan.start.tobytes()
     if key not in remembered:
-        remembered[key] = _trial(replace(plan, epochs=_TRIAL_STEPS))
-    return remembered[key]
+        if len(remembered) > 100:
+            remembered.clear()
+        remembered[key] = _try_rates(plan)
+    result: Trial = remembered[key]
+    return result
 
 
-def _trial(plan: Plan) -> float:
+def _try_rates(plan: Plan) -> Trial:
     objective, rows = plan.problem.objective, max(_TRIAL_VALUES // plan.problem.parameters, 300)
     sample = objective.sample(rows)
     if plan.batches.whole or plan.batches.size > rows:
@@ -43,10 +56,12 @@ def _trial(plan: Plan) -> float:
         usable = max(1, len(_RATES) if sound.all() else _last_sound(sound) + 1)
         costs = np.nan_to_num(costs[:, :usable], nan=np.inf)
         scores = np.log(costs - costs.min() + plan.tolerance + 1e-300).mean(axis=0)
-    return float(_RATES[np.nan_to_num(scores, nan=np.inf).argmin()])
+        arrived = np.flatnonzero(costs[-1] - costs.min() <= plan.tolerance)
+    fastest = float(_RATES[np.nan_to_num(scores, nan=np.inf).argmin()])
+    return Trial(fastest, float(_RATES[arrived[0]]) if len(arrived) > 1 else None)
 
 
-def _last_sound(sound: np.ndarray) -> int:
+def _last_sound(sound: NDArray[np.bool]) -> int:
     """The end of the first unbroken run of sound rates."""
     first = int(sound.argmax())
     return first + int(np.r_[sound[first:], False].argmin()) - 1

@@ -131,10 +131,9 @@ def _update(step: Step, shown: dict[int, str]) -> list[Line]:
             lines.append([f"{name} ← {name} − α ", _slope(name), result])
         else:
             memory = zip(plan.optimizer.memory, step.state, strict=True)
+            change = f"{number(before)} − {_operand(before - after)}"
             kept = "".join(f"{letter} = {number(values[index])},  " for letter, values in memory)
-            lines.append(
-                [f"{kept}{name} ← {number(before)} − {_operand(before - after)} = {number(after)}"]
-            )
+            lines.append([f"{kept}{name} ← {change} = {number(after)}"])
     return lines
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gdstudio.core.dataset import from_arrays
 from gdstudio.core.settings import Settings
-from gdstudio.document import data_edits, edits
+from gdstudio.document import data_edits, edits, presets
 from gdstudio.document.scene import compute
 from gdstudio.files.project import MAX_RUNS, Entry, Project
 
@@ -66,9 +66,9 @@ def test_runs_keep_distinct_looks_up_to_the_limit():
 def test_presets_show_what_they_promise(data, **options):
     project = Project(data, (Entry(Settings(**options)),))
     plan = scene_of(project).run.plan
-    rates = scene_of(edits.three_rates(project, plan))
+    rates = scene_of(presets.three_rates(project, plan))
     assert [run.verdict.outcome for run in rates.runs] == ["Too slow", "Converged", "Diverged"]
-    variants = scene_of(edits.three_variants(project, plan))
+    variants = scene_of(presets.three_variants(project, plan))
     assert [name.split()[0] for name in variants.names] == ["Batch", "Stochastic", "Mini-batch"]
     assert all(run.status != "diverged" for run in variants.runs)
 

@@ -117,7 +117,7 @@ def test_data_are_shared_unless_told_otherwise(app):
     app.tick(app.window.controls.runs.shared)
     app.type("noise", 3)
     assert [entry.settings.noise for entry in app.studio.project.runs] == [2, 3]
-    assert app.board.contour.legend(app.studio.scene)[0].text == "runs on other data left out"
+    assert app.board.contour.legend(app.studio.scene)[0].text == "runs on other costs left out"
 
 
 def test_a_branch_and_the_whole_view_survive_save_load_and_undo(app, open_window, tmp_path):

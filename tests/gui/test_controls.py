@@ -152,7 +152,7 @@ def test_dragging_the_start_moves_it_there_as_one_edit(app):
     app.press("Shift+Right")
     assert app.run.thetas[0, 0] > 2.1
     app.press("Ctrl+Z", "Ctrl+Z")
-    assert (app.settings.start, plot.canvas.ranges) == ("random", ranges)
+    assert (app.settings.start, plot.canvas.ranges) == (None, ranges)
 
 
 def test_dragging_the_line_by_a_handle_moves_the_start(app):

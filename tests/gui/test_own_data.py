@@ -72,8 +72,9 @@ def test_many_features_get_their_own_views(app, tmp_path):
     app.answering(choose_columns(["size", "rooms"], "price"))
     open_text(app, tmp_path / "houses.csv", HOUSES)
     app.press("End")
-    assert app.board.predictions.isVisible() and not app.board.data.isVisible()
-    assert inked(app.board.predictions, 256, 256, tolerance=120)
+    predictions = app.board.fit_tile.currentWidget().plot
+    assert predictions.isVisible() and not app.board.data.isVisible()
+    assert inked(predictions, 256, 256, tolerance=120)
     assert app.board.side.parameters.isVisible()
     app.board.side.tabs.setCurrentIndex(0)
     values = app.board.side.values
@@ -83,8 +84,8 @@ def test_many_features_get_their_own_views(app, tmp_path):
         pytest.approx(np.array([[262, *(3, 5) * spreads], [1, 3, 5], [1, 3, 5]]), rel=1e-3)
         == cells.T
     )
-    app.choose(app.board.pair_boxes[1], "2")
-    app.choose(app.board.pair_boxes[0], "1")
+    app.choose(app.board.cost_tile.pair_boxes[1], "2")
+    app.choose(app.board.cost_tile.pair_boxes[0], "1")
     axes = app.board.contour.axes(app.studio.scene)
     assert (axes.across_title, axes.up_title) == ("θ₁  (size, scaled)", "θ₂  (rooms, scaled)")
     assert inked(app.board.contour, *(3, 5) * spreads)

@@ -114,14 +114,16 @@ class ImportDialog(QDialog):
     def _fill(self, x: list[int] | None = None, y: int | None = None) -> None:
         table = self._table
         numeric = [index for index, is_numeric in enumerate(table.numeric) if is_numeric]
-        if x is None or y not in numeric:
+        targets = [i for i, two in enumerate(table.two_valued) if two or table.numeric[i]]
+        if x is None or y not in targets:
             x, y = [], numeric[-1] if numeric else None
             if obvious := table.obvious_columns():
                 x, y = [obvious[0]], obvious[1]
         self.target.clear()
         self.features.clear()
-        for index in numeric:
+        for index in targets:
             self.target.addItem(table.names[index], index)
+        for index in numeric:
             item = QListWidgetItem(table.names[index])
             item.setData(Qt.ItemDataRole.UserRole, index)
             item.setCheckState(Qt.CheckState.Checked if index in x else Qt.CheckState.Unchecked)

@@ -49,8 +49,9 @@ class DataSection(QWidget):
         self._scaling = QWidget()
         self._scaling.setLayout(column(self.standardize, effects, gap=6))
         generator = (Field(studio, name).line() for name in _GENERATOR)
-        parts = self.source, opening, self._editing, *generator, seed, self._scaling
-        self.setLayout(column(*parts, gap=6))
+        self.setLayout(
+            column(self.source, opening, self._editing, *generator, seed, self._scaling, gap=6)
+        )
         studio.changed.connect(self._refresh)
 
     def _refresh(self) -> None:

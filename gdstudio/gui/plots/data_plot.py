@@ -135,7 +135,8 @@ class DataPlot(Plot):
         return [*entries, KeyEntry(f"this batch{part}", colour, "circle")]
 
     def summary(self, scene: Scene) -> str:
-        return f"{count(scene.fit.rows, 'point')}. The fit ends at {scene.fit.written(scene.run.theta)}."
+        points = count(scene.fit.rows, "point")
+        return f"{points}. The fit ends at {scene.fit.written(scene.run.theta)}."
 
     def drag_from(self, pixel: QPointF) -> Drag | None:
         scene, canvas = self.studio.scene, self.canvas

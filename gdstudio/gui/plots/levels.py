@@ -27,7 +27,7 @@ def tones(costs: Floats) -> Floats:
         return costs
     heights = costs - known.min()
     low, middle, top = np.percentile(known - known.min(), [2, 50, 100])
-    return np.log1p(heights / low) if top > 5 * middle and low > 0 else heights**0.7
+    return np.asarray(np.log1p(heights / low) if top > 5 * middle and low > 0 else heights**0.7)
 
 
 def filled_levels(tones: Floats, canvas: Canvas) -> list[Mark]:
