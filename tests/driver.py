@@ -189,3 +189,22 @@ def inked(plot, x, y, colour=None, reach=2, tolerance=60):
 
 def number(text):
     return float(text.replace("−", "-").replace(",", ""))
+
+
+def choose_columns(x, y):
+    def respond(dialog):
+        dialog.target.setCurrentText(y)
+        dialog.target.activated.emit(dialog.target.currentIndex())
+        for item in map(dialog.features.item, range(dialog.features.count())):
+            item.setCheckState(Qt.Checked if item.text() in x else Qt.Unchecked)
+        QTest.mouseClick(dialog.open_button, LEFT)
+        assert dialog.data, dialog.status.text()
+
+    return respond
+
+
+def open_text(app, path, text):
+    path.write_text(text)
+    app.window.files.open_path(path)
+    app.activate()
+    app.settle()

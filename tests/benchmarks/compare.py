@@ -1,6 +1,6 @@
 """Times gdstudio beside its peers, through the interfaces that users call.
 
-    python3 packaging/bootstrap.py benchmark [engine] [files] [window] [launch] [--untuned]
+    python3 packaging/bootstrap.py benchmark [PART ...] [--untuned]
 
 --untuned uses other sizes, data and settings than the ones that the code was tuned on.
 """
@@ -15,7 +15,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-PARTS = ("engine", "files", "window", "launch")
+PARTS = ("engine", "optimizers", "files", "window", "launch")
 
 
 def main():
@@ -29,7 +29,7 @@ def main():
         os.execvp(screen[0], [*screen, sys.executable, *sys.argv])
 
     compileall.compile_dir(Path(__file__).parents[2] / "gdstudio", quiet=1)  # as installing does
-    libraries = ("numpy", "PySide6_Essentials", "matplotlib", "pandas", "scikit-learn")
+    libraries = ("numpy", "PySide6_Essentials", "matplotlib", "pandas", "scikit-learn", "torch")
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()},")
     print(", ".join(f"{name} {version(name)}" for name in libraries))
     print("\n| Work | gdstudio | Peer | Peer's time | Result | Target |\n" + "|---" * 6 + "|")

@@ -48,6 +48,8 @@ def measure(untuned):
         window.studio.select(5)
         settle(window)
         play("Play 12 runs, with every overlay", window, still_computing=False)
+    turning("beale" if untuned else "rosenbrock")
+    heavy_contour(*(("linear", "mae", 37_000) if untuned else ("logistic", "half-mse", 100_000)))
 
 
 def settings_for(rows, size, epochs):
@@ -82,27 +84,73 @@ def settle(window):
 
 
 def frames(rows, size, epochs, targets):
-    """The mean over the steps that play shows, at 60 frames a second."""
+    """The mean frame, over steps spread evenly through the run and over those that play shows.
+
+    Play lingers on the first steps, where matplotlib has little to draw.
+    """
     with opened(settings_for(rows, size, epochs)) as window:
         player, run = window.studio.player, window.studio.scene.run
         moments = np.arange(0, player.timeline.duration, 1 / 60)
-        steps = sorted({int(player.timeline.position_at(moment)) for moment in moments})
+        played = sorted({int(player.timeline.position_at(moment)) for moment in moments})
+        spread = np.linspace(1, run.steps, 200).astype(int).tolist()
 
         def show_step(step):
             player.go_to(step)
             QApplication.processEvents()
 
-        ours = statistics.mean(seconds(show_step, step) for step in steps)
-    data = run.plan.problem.data
+        ours = [statistics.mean(seconds(show_step, k) for k in steps) for steps in (spread, played)]
+    data, name = run.plan.problem.data, frame_name(rows, size, epochs)
     for blit, target in targets.items():
         peer = MatplotlibWindow(data.x[:, 0], data.y, run.thetas, run.costs, size, blit)
-        theirs = statistics.mean(
-            seconds(peer.show_step, step) for step in steps[:: 1 if blit else 8]
-        )
+        theirs = [
+            statistics.mean(seconds(peer.show_step, k) for k in steps[::4])
+            for steps in (spread, played)
+        ]
         peer.close()
-        name = "matplotlib, blitting" if blit else "matplotlib, redrawing"
-        report(frame_name(rows, size, epochs), ours, name, theirs, target)
-    return ours
+        label = "matplotlib, blitting" if blit else "matplotlib, redrawing"
+        report(name, ours[0], label, theirs[0], target)
+        report("The same, at the steps that play shows", ours[1], label, theirs[1])
+    return ours[0]
+
+
+def turning(surface):
+    with opened(Settings(surface=surface)) as window:
+        window.controls.runs.race()
+        settle(window)
+        window.studio.player.scrub(1)
+        relief = window.board.fit_tile.currentWidget().relief
+
+        def turn(degrees):
+            relief.angles = degrees, 40
+            relief.update()
+            QApplication.processEvents()
+
+        rate = 1 / statistics.mean(seconds(turn, degrees) for degrees in range(-180, 180, 4))
+    line(
+        f"Turn the 3-D view of {surface}, with 5 runs",
+        f"{rate:.0f} frames/s",
+        "",
+        "",
+        "",
+        "30",
+        met=rate >= 30,
+    )
+
+
+def heavy_contour(model, cost, rows):
+    """Pans a contour that needs every row, noting the longest that the window is held up."""
+    with opened(Settings(model=model, cost=cost, points=rows, epochs=30)) as window:
+        ticks, timer = [time.perf_counter()], QTimer(interval=1)
+        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+        timer.start()
+        window.board.contour.zoom(0.5)
+        QApplication.processEvents()
+        rough = time.perf_counter() - ticks[0]
+        settle(window)
+        fine, stall = time.perf_counter() - ticks[0], np.diff(ticks).max()
+    work = f"Zoom the contour: {'logistic' if model == 'logistic' else cost}, {rows:,} rows"
+    times = f"rough in {duration(rough)}, fine in {duration(fine)}"
+    line(work, times, "", "", f"longest stall {duration(stall)}", "")
 
 
 def slider(rows, size, epochs, target):

@@ -94,6 +94,23 @@ def test_the_cursor_is_shared_in_any_unit(app):
     assert inked(app.board.loss, np.log10(1 + 100), runs[0].costs[1])
 
 
+def test_batch_wins_the_race_in_steps_or_ties_and_loses_it_in_examples(app):
+    app.menu("The three variants")
+    batch, _, mini = (number(row[3]) for row in table(app))
+    assert batch < 1.5 * mini
+    app.studio.set_view(unit="examples")
+    batch, single, mini = (number(row[3]) for row in table(app))
+    assert single < mini < batch / 5
+
+
+def test_a_branch_says_when_its_parent_has_changed(app):
+    app.go_to(5)
+    app.press("C", "N")
+    assert table(app)[1][0].endswith("from step 5")
+    app.type("alpha", 0.2)
+    assert table(app)[1][0].endswith("from step 5 of an earlier run")
+
+
 def test_three_rates_crawl_converge_and_diverge(app):
     app.menu("α too small, right, too large")
     outcomes = [run.verdict.outcome for run in app.studio.scene.runs]

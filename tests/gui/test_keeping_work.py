@@ -6,6 +6,8 @@ import sys
 
 import numpy as np
 import pytest
+from driver import open_text
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from gdstudio.files.project_file import load_project
@@ -65,6 +67,29 @@ def test_closing_with_unsaved_work_asks_first(app, tmp_path):
     app.replying("Save")
     assert app.window.close()
     assert load_project(tmp_path / "work.gds")[0].settings.alpha == 0.3
+
+
+def test_a_value_typed_without_enter_is_saved(app, tmp_path):
+    app.window.files.save_to(path := tmp_path / "work.gds")
+    app.field("alpha").setFocus()
+    app.field("alpha").selectAll()
+    QTest.keyClicks(app.field("alpha"), "0.33")
+    app.menu("Save")
+    assert load_project(path)[0].settings.alpha == 0.33
+
+
+def test_other_data_never_overwrite_a_saved_project(app, tmp_path):
+    app.press("P")
+    app.window.files.save_to(path := tmp_path / "work.gds")
+    app.type("alpha", 0.3)
+    app.replying("Save")
+    open_text(app, tmp_path / "new.csv", "1,2\n2,4\n3,7\n")
+    assert (app.run.rows, app.studio.document.path, app.window.isWindowModified()) == (
+        3,
+        None,
+        True,
+    )
+    assert [entry.settings.alpha for entry in load_project(path)[0].runs] == [None, 0.3]
 
 
 def test_a_failed_save_keeps_the_work_unsaved(app, tmp_path):

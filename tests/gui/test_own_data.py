@@ -5,7 +5,7 @@ import json
 import numpy as np
 import openpyxl
 import pytest
-from driver import LEFT, RIGHT, inked, number, spot
+from driver import LEFT, RIGHT, choose_columns, inked, number, open_text, spot
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
@@ -15,25 +15,6 @@ from gdstudio.files.examples import EXAMPLES
 from gdstudio.gui.dialogs.data_table import DataTable
 
 HOUSES = "size,rooms,town,price\n50,2,A,161\n80,3,B,256\n65,2,A,206\n120,5,C,386\n95,3,B,301\n"
-
-
-def choose_columns(x, y):
-    def respond(dialog):
-        dialog.target.setCurrentText(y)
-        dialog.target.activated.emit(dialog.target.currentIndex())
-        for item in map(dialog.features.item, range(dialog.features.count())):
-            item.setCheckState(Qt.Checked if item.text() in x else Qt.Unchecked)
-        QTest.mouseClick(dialog.open_button, LEFT)
-        assert dialog.data, dialog.status.text()
-
-    return respond
-
-
-def open_text(app, path, text):
-    path.write_text(text)
-    app.window.files.open_path(path)
-    app.activate()
-    app.settle()
 
 
 def test_a_two_column_file_just_opens_and_converges(app, tmp_path):

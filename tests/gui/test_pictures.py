@@ -231,6 +231,8 @@ def test_nothing_is_clipped_on_a_small_screen(app, size):
     app.type("x_max", 900)
     app.press("P", "I")
     assert app.window.size().toTuple() == size
+    for plot in (app.board.data, app.board.contour, app.board.loss):
+        assert plot.viewport().visibleRegion().boundingRect() == plot.rect()
     for widget in app.window.findChildren(QPushButton) + app.window.findChildren(QLabel):
         if widget.isVisible() and isinstance(widget, QLabel) and widget.wordWrap():
             assert widget.heightForWidth(widget.width()) <= widget.height(), widget.text()

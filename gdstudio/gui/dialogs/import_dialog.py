@@ -32,7 +32,7 @@ def import_table(parent: QWidget, read: Reader, *, ask: bool = False) -> Dataset
     """A table of two numeric columns just opens, unless told to `ask`."""
     table = wait_for(parent, "Reading the data…", lambda report: read(None, None, report))
     problem = ""
-    simple = len(table.sheets) <= 1 and len(table.names) <= 3 and not ask
+    simple = len(table.sheets) <= 1 and len(table.names) <= 3 - any(table.two_valued) and not ask
     if simple and (obvious := table.obvious_columns()):
         try:
             return wait_for(

@@ -1,5 +1,7 @@
 """The selected run's numbers at the cursor. Drawn by hand: labels would relayout every frame."""
 
+import re
+
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
@@ -109,7 +111,7 @@ class Readouts(QWidget):
         if self._brief:
             names = feature_symbols(fit.data.features)
             line = f"y = {fit.model.written(run.theta_at(step).tolist(), names, pad=True)}"
-        return values | {"Line" if fit.model.straight else "Fit": line.replace(" -", " −")}
+        return values | {"Line" if fit.model.straight else "Fit": re.sub(r"(?<=[ (])-", "−", line)}
 
 
 def _score_names(run: Run) -> list[str]:

@@ -72,12 +72,12 @@ class RunsSection(QWidget):
         self._compare(presets.three_rates)
 
     def race(self) -> None:
-        self._compare(presets.race)
+        self._compare(presets.race, log_cost=True)
 
     def sweep(self, setting: str) -> None:
         self._studio.set_view(sweep=setting)
 
-    def _compare(self, preset: presets.Preset) -> None:
+    def _compare(self, preset: presets.Preset, **view: bool) -> None:
         def worked_out(project: Project, scene: Scene) -> Project:
             def job(_: Report) -> Project:
                 return preset(project, scene.run.plan)
@@ -85,7 +85,7 @@ class RunsSection(QWidget):
             return wait_for(self.window(), "Finding good rates…", job, stoppable=False)
 
         if self._studio.edit_with_scene(worked_out):
-            self._studio.restart_view(unit="steps")
+            self._studio.restart_view(unit="steps", **view)
 
     def _refresh(self) -> None:
         self.unit.show_choice(self._studio.view.unit)

@@ -77,6 +77,8 @@ class CostTile(_Tile):
             choice_box(f"Parameter {side}", {}, partial(self._choose_parameter, place))
             for place, side in enumerate(("across", "up"))
         ]
+        for box in self.pair_boxes:
+            box.setFixedWidth(66)
         self.maps = {
             "field": chip(
                 "Slopes", lambda _: studio.toggle_layer("field"), "Arrows that point downhill (G)"

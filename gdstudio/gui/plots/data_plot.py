@@ -59,7 +59,10 @@ class DataPlot(Plot):
         height, ends = top - bottom, model.curve(scene.run.theta_at(0), np.array([[left], [right]]))
         if scene.run.status == "diverged" and len(scene.shown) <= 1 and not model.classifies:
             bottom, top = bottom - 2 * height, top + 2 * height
-        elif bottom - 1.5 * height <= ends.min() and ends.max() <= top + 1.5 * height:
+        elif (
+            model.straight
+            and bottom - 1.5 * height <= ends.min() <= ends.max() <= top + 1.5 * height
+        ):
             bottom, top = min(bottom, float(ends.min())), max(top, float(ends.max()))
         roomy = (*padded(left, right, 0.06), *padded(bottom, top, 0.1))
         names = data.x_names, scene.fit.target_name

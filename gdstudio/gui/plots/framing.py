@@ -82,7 +82,12 @@ def _around_bowl(space: Space, starts: Floats, *, wide: bool) -> tuple[Floats, b
 
 
 def _around_path(space: Space, starts: Floats) -> tuple[Floats, bool]:
-    end = np.clip(space.held[space.pair], -1e60, 1e60)
+    """The starts, the end, and the selected run's way between them, unless it strays far."""
+    run, end = space.scene.run, np.clip(space.held[space.pair], -1e60, 1e60)
+    if run.destination is None and run.trace.finished and run.status != "diverged":
+        far = 3 * np.abs(starts - end).max()
+        way = np.clip(run.trace.thetas[:: 1 + run.steps // 2000, space.pair], end - far, end + far)
+        starts = np.vstack([starts, way])
     reach = np.maximum(np.abs(starts - end).max(axis=0), 0.1 * np.abs(end))
     reach[reach == 0] = reach.max() or 1
     if equal := space.scene.run.scale == "standardize" or bool(reach.max() < 15 * reach.min()):
