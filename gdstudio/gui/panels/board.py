@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from gdstudio.gui.panels.side_panel import SidePanel
 
 GAP = 8
-_ARITHMETIC_WIDTH, _NARROWEST_LOSS = 900, 270
+_NARROWEST_LOSS = 270
 
 
 class Board(QWidget):
@@ -107,8 +107,8 @@ class Board(QWidget):
         self._rows.setStretch(1, 52 if short else 55 if with_side else 62)
         self._rows.setStretch(2, 48 if short else 45 if with_side else 38)
         side = self.width() // 2
-        if self.side and self.side.wants_width:
-            side = max(side, min(_ARITHMETIC_WIDTH, self.width() - _NARROWEST_LOSS))
+        if self.side:
+            side = max(side, min(self.side.wanted_width, self.width() - _NARROWEST_LOSS))
         self._lower.setStretch(0, self.width() - side)
         self._lower.setStretch(1, side)
 

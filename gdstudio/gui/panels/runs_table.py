@@ -40,8 +40,8 @@ class RunsTable(FiguresTable):
                 f"{unit} to 1%": "The work until the cost first came within 1% of its minimum.",
             }
         )
-        self.setColumnWidth(2, 76)
-        self.setColumnWidth(3, 116)
+        for column, width in enumerate((78, 70, 46 + 9 * len(unit)), 1):
+            self.setColumnWidth(column, width)
         self.set_rows([[name, *self._figures(scene, i)] for i, name in enumerate(scene.names)])
         for index, entry in enumerate(scene.project.runs):
             name = self.cell(index, 0)

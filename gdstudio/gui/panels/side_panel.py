@@ -55,9 +55,10 @@ class SidePanel(QWidget):
         self.tabs.currentChanged.connect(self._turn_to)
 
     @property
-    def wants_width(self) -> bool:
-        """The arithmetic reads best with its table and equations side by side."""
-        return self._stack.currentWidget() is self.inside
+    def wanted_width(self) -> int:
+        """Tables need room for their columns; plots take what they are given."""
+        page = self._stack.currentWidget()
+        return 900 if page is self.inside else 470 if page in (self.table, self.values) else 0
 
     def show_topics(self, topics: dict[str, object]) -> None:
         """A tab whose topic is new comes forward."""

@@ -66,11 +66,10 @@ class ParabolaPlot(Plot):
         return marks
 
     def legend(self, scene: Scene) -> list[KeyEntry]:
-        colours = theme.current()
-        return [
-            KeyEntry("tangent", colours.accent, "line"),
-            KeyEntry("minimum", colours.text, "star"),
-        ]
+        colours, rough = theme.current(), len(scene.problem.objective.whole_set.y) > _MOST_ROWS
+        entries = [KeyEntry("drawn from a sample of the rows")] * rough
+        entries.append(KeyEntry("tangent", colours.accent, "line"))
+        return entries + [KeyEntry("minimum", colours.text, "star")] * bool(scene.run.exact)
 
     def summary(self, scene: Scene) -> str:
         start, end = scene.run.trace.thetas[[0, -1], 0]
