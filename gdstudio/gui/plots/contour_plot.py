@@ -17,7 +17,7 @@ from gdstudio.gui.plots.canvas import Canvas, nearest
 from gdstudio.gui.plots.framing import SteadyFrame, frame_space
 from gdstudio.gui.plots.levels import bowl_tones, filled_levels, tones
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, Tag, joined
-from gdstudio.gui.plots.plot import Axes, Drag, Layer, Plot
+from gdstudio.gui.plots.plot import GRIP_PIXELS, Axes, Drag, Layer, Plot
 from gdstudio.gui.plots.space import Space, Surveyor, grid_over
 from gdstudio.gui.plots.trail import SAMPLE_STEPS, Trail
 from gdstudio.gui.studio import Studio
@@ -26,7 +26,6 @@ from gdstudio.gui.worker import Deferred
 
 _GRID = 110
 _QUICK_ROWS = 50_000
-_GRIP_PIXELS = 14
 _TAIL_STEPS = 8
 
 
@@ -160,7 +159,7 @@ class ContourPlot(Plot):
         if not scene or not canvas:
             return None
         space = self._space(scene)
-        if nearest(_pixels(space, canvas, scene.run, 0, 1), pixel)[1] > _GRIP_PIXELS:
+        if nearest(_pixels(space, canvas, scene.run, 0, 1), pixel)[1] > GRIP_PIXELS:
             return None
         self.hover(None)
         return partial(self._move_start, space, canvas, gesture=True)
@@ -174,7 +173,7 @@ class ContourPlot(Plot):
             if trail and len(trail.steps):
                 step, distance = trail.step_near(pixel)
                 found.append((distance, -each.index, step))
-        if found and min(found)[0] <= _GRIP_PIXELS:
+        if found and min(found)[0] <= GRIP_PIXELS:
             _, index, step = min(found)
             self.studio.player.go_to_step(scene.runs[-index], step)
             self.studio.select(-index)

@@ -11,14 +11,14 @@ from gdstudio.core.fit import Fit
 from gdstudio.core.models import Model
 from gdstudio.core.numbers import count
 from gdstudio.core.step import Step
-from gdstudio.document import data_edits
 from gdstudio.document.scene import Scene
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, nearest, padded
 from gdstudio.gui.plots.density import Density
 from gdstudio.gui.plots.framing import SteadyFrame
 from gdstudio.gui.plots.marks import Boxes, Dots, Lines, Mark, Tag, joined
-from gdstudio.gui.plots.plot import Axes, Drag, Plot
+from gdstudio.gui.plots.plot import GRIP_PIXELS, Axes, Drag, Plot
+from gdstudio.gui.plots.point_editor import PointEditor
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
 from gdstudio.gui.worker import Deferred
@@ -26,7 +26,6 @@ from gdstudio.gui.worker import Deferred
 MOST_DOTS = 3000
 MOST_LIT = 300
 _QUICK_ROWS = 150_000
-_GRIP_PIXELS = 11
 _ENDS, _ALL_ALONG = np.array([0.0, 1.0]), np.linspace(0, 1, 160)
 
 
@@ -145,25 +144,20 @@ class DataPlot(Plot):
         scene, canvas = self.studio.scene, self.canvas
         if not scene or not canvas:
             return None
-        if (row := self._row_at(pixel)) is not None:
-            return lambda to: self._move_point(row, canvas.values(to))
+        if (editor := self._editor()) and (drag := editor.drag_from(pixel)):
+            return drag
         if self._has_handles(scene):
             handles = _handles(scene, canvas)
             index, distance = nearest(handles, pixel)
-            if distance <= _GRIP_PIXELS:
+            if distance <= GRIP_PIXELS:
                 x = canvas.values(QPointF(handles[index, 0], 0))[0]
                 pivot = canvas.values(QPointF(*handles[1 - index]))
                 return lambda to: self._swing_line(pivot, x, canvas.values(to)[1])
         return None
 
     def click(self, pixel: QPointF, button: Qt.MouseButton) -> None:
-        if not self._can_edit() or not self.canvas:
-            return
-        if button == Qt.MouseButton.LeftButton:
-            point = self._snapped(self.canvas.values(pixel))
-            self.studio.edit_with_scene(lambda p, s: data_edits.add_row(p, s.plans, point))
-        elif (row := self._row_at(pixel)) is not None:
-            self.studio.edit_with_scene(lambda p, s: data_edits.delete_rows(p, s.plans, [row]))
+        if editor := self._editor():
+            (editor.add if button == Qt.MouseButton.LeftButton else editor.delete)(pixel)
 
     def _batch_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
         view, player, run = self.studio.view, self.studio.player, scene.run
@@ -213,32 +207,12 @@ class DataPlot(Plot):
             and player.has_begun(scene.run)
         )
 
-    def _can_edit(self) -> bool:
+    def _editor(self) -> PointEditor | None:
         scene = self.studio.scene
-        return bool(self.editing and scene and scene.fit.data.rows <= MOST_DOTS)
-
-    def _row_at(self, pixel: QPointF) -> int | None:
-        if not self._can_edit() or not self.canvas or not self.studio.scene:
+        if not (self.editing and scene and self.canvas and scene.fit.rows <= MOST_DOTS):
             return None
-        data = self.studio.project.data or self.studio.scene.fit.split.all
-        row, distance = nearest(self.canvas.pixels(data.x[:, 0], data.y), pixel)
-        return row if distance <= _GRIP_PIXELS else None
-
-    def _move_point(self, row: int, to: tuple[float, float]) -> None:
-        values = dict(enumerate(self._snapped(to)))
-        self.studio.edit_with_scene(
-            lambda project, scene: data_edits.set_values(project, scene.plans, row, values),
-            gesture=True,
-        )
-
-    def _snapped(self, point: tuple[float, float]) -> tuple[float, float]:
-        """A classifier's points belong to one class or the other."""
-        scene = self.studio.scene
-        if not scene or not scene.fit.model.classifies:
-            return point
-        low, high = scene.fit.split.all.extents[1]
-        low, high = (0.0, 1.0) if {low, high} <= {0, 1} else (low, high)
-        return point[0], high if point[1] > 0.5 else low
+        data = self.studio.project.data or scene.fit.split.all
+        return PointEditor(self.studio, self.canvas, data, scene.fit.model.classifies)
 
     def _swing_line(self, pivot: tuple[float, float], x: float, y: float) -> None:
         slope = (y - pivot[1]) / (x - pivot[0])

@@ -12,7 +12,7 @@ from gdstudio.document.scene import Scene
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, nearest, padded
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, Tag, arrows, joined
-from gdstudio.gui.plots.plot import Axes, Drag, Plot
+from gdstudio.gui.plots.plot import GRIP_PIXELS, Axes, Drag, Plot
 from gdstudio.gui.plots.space import Space
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
@@ -80,7 +80,7 @@ class ParabolaPlot(Plot):
         if not scene or not canvas:
             return None
         start = self._on_curve(Space(scene, self.studio.view), canvas, scene.run.plan.start)
-        if not nearest(start, pixel)[1] <= 14:
+        if not nearest(start, pixel)[1] <= GRIP_PIXELS:
             return None
         return lambda to: self.studio.change_settings(
             {"start": canvas.tidy_values(to)[:1]}, gesture=True

@@ -32,6 +32,7 @@ from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
 
 Drag = Callable[[QPointF], None]
+GRIP_PIXELS = 13  # how near the mouse must come to pick something
 _CATCH_UP_SECONDS = 0.005
 _TITLED_HEIGHT = 130  # a shorter plot needs the room of its lower title
 
