@@ -140,7 +140,8 @@ def _project(options: argparse.Namespace) -> tuple[Project, View]:
         if options.project.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"):
             raise ValueError(f"{options.project} is not a {SUFFIX} project; put --data before it")
         project, view = load_project(options.project)
-        if "alpha" in changes and "scale" not in changes:  # which would switch scaling off
+        same_model = changes.get("model", project.settings.model) == project.settings.model
+        if "alpha" in changes and "scale" not in changes and same_model:  # α turns scaling off
             changes["scale"] = make_plan(project.settings, project.data).problem.scale
     if options.data or (project.data and not changes.get("surface")):
         refuse_generator_options(changes)

@@ -47,8 +47,13 @@ class Dataset:
     @property
     def is_two_valued(self) -> bool:
         """Whether the target is plainly a pair of classes: words, or many 0s and 1s."""
-        binary = self.extents[-1] == (0, 1) and self.rows > 4 and np.isin(self.y, (0, 1)).all()
-        return bool(self.labels or binary)
+        plain = self.labels or (self.extents[-1] == (0, 1) and self.rows > 4)
+        return bool(plain and self.has_two_values_at_most)
+
+    @cached_property
+    def has_two_values_at_most(self) -> bool:
+        low, high = self.extents[-1]
+        return bool(np.all((self.y == low) | (self.y == high)))
 
     def subset(self, rows: Indices) -> "Dataset":
         return replace(self, x=np.asfortranarray(self.x[rows]), y=self.y[rows])
@@ -74,15 +79,19 @@ def feature_names(count: int) -> tuple[str, ...]:
 
 def as_classes(data: Dataset) -> Dataset:
     """With a two-valued target as 0 and 1, the value that sorts later being 1."""
+    check_classes(data)
     low, high = data.extents[-1]
-    if not np.all((data.y == low) | (data.y == high)):
+    if {low, high} <= {0, 1}:
+        return data
+    return replace(data, y=(data.y == high).astype(float), labels=(f"{low:g}", f"{high:g}"))
+
+
+def check_classes(data: Dataset) -> None:
+    if not data.has_two_values_at_most:
         values = len(np.unique(data.y))
         raise ValueError(
             f"logistic regression needs two classes, but {data.y_name} has {values:,} values"
         )
-    if {low, high} <= {0, 1}:
-        return data
-    return replace(data, y=(data.y == high).astype(float), labels=(f"{low:g}", f"{high:g}"))
 
 
 def check_size(rows: int, features: int) -> None:
@@ -104,12 +113,20 @@ def _without_words(y: ArrayLike) -> tuple[ArrayLike, tuple[str, str] | None]:
     if getattr(y, "dtype", np.dtype(object)).kind not in "OUT":
         return y, None
     cells = np.asarray(y, dtype=object)
-    if not cells.size or not isinstance(cells.flat[0], str):
+    if not all(isinstance(cell, str) for cell in cells.flat):
         return y, None
-    words = sorted(set(map(str, cells.flat)), key=str.casefold)
-    if len(words) != 2 or not all(word[:1].isalpha() for word in words):
+    words = sorted(set(map(str, cells.flat)), key=lambda word: (word.casefold(), word))
+    if len(words) != 2 or not all(map(_is_label, words)):
         return y, None
     return cells == words[1], (words[0], words[1])
+
+
+def _is_label(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return bool(text.strip())
+    return False
 
 
 def _as_columns(name: str, values: ArrayLike) -> Floats:

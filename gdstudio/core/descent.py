@@ -6,7 +6,7 @@ import numpy as np
 
 from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.lanes import lane_stretch, suits_lanes
-from gdstudio.core.limits import LARGEST_COST
+from gdstudio.core.limits import LARGEST_COST, LARGEST_VALUE
 from gdstudio.core.plan import Plan
 from gdstudio.core.stretches import fresh_state, plain_stretch
 from gdstudio.core.trace import Trace
@@ -40,7 +40,7 @@ class _Record:
         self.thetas = np.empty((problem.parameters, plan.steps + 1)).T
         self.thetas[0] = plan.start
         self.checkpoints: list[tuple[int, tuple[Floats, ...]]] = []
-        self.done, self.blew_up = 0, False
+        self.done, self.blew_up, self._undefined = 0, False, False
         self._cost_steps = _steps_to_cost(plan)
         room = plan.steps + 1 if self._cost_steps is None else len(self._cost_steps)
         self._objectives = [problem.objective, *filter(None, [problem.held_out_objective])]
@@ -75,6 +75,7 @@ class _Record:
             self.checkpoints,
             finished=self.blew_up or self.done == self._plan.steps,
             blew_up=self.blew_up,
+            undefined=self._undefined,
         )
 
     def _cost(self, thetas: Floats) -> Floats:
@@ -93,17 +94,17 @@ class _Record:
             overflowed | ((sizes > self._hopeless) & (steps >= _STEPS_WORTH_SEEING))
         )
         if len(ends):
-            self.done, self.blew_up = int(steps[ends[0]] - overflowed[ends[0]]), True
+            end = ends[0]
+            self.done, self.blew_up = int(steps[end] - overflowed[end]), True
+            # Huge parameters give NaN too, as ∞ − ∞, but that is an overflow.
+            self._undefined = np.isnan(sizes[end]) and not np.abs(thetas[end]).max() > LARGEST_VALUE
         if self._cost_steps is None:
             self._cost(self.thetas[first : self.done + 1])
             return
         if self.blew_up:
             self._cost_steps = np.r_[self._cost_steps[self._cost_steps < self.done], self.done]
-        self._cost(
-            self.thetas[
-                self._cost_steps[self._costed :][self._cost_steps[self._costed :] <= self.done]
-            ]
-        )
+        waiting = self._cost_steps[self._costed :]
+        self._cost(self.thetas[waiting[waiting <= self.done]])
 
 
 def _steps_to_cost(plan: Plan) -> Indices | None:

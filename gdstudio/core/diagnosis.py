@@ -7,13 +7,12 @@ import math
 
 import numpy as np
 
-from gdstudio.core import bowl_verdicts, limits
+from gdstudio.core import bowl_verdicts
 from gdstudio.core.fit import Fit
-from gdstudio.core.numbers import count, round_down, round_up, show
+from gdstudio.core.numbers import count, round_up, show
 from gdstudio.core.plan import Plan
-from gdstudio.core.remedies import STANDARDIZE
+from gdstudio.core.remedies import STANDARDIZE, USE_LINE_SEARCH, another_start, other_rate
 from gdstudio.core.trace import Trace
-from gdstudio.core.tuning import tuned_alpha
 from gdstudio.core.verdict import Fix, Verdict
 
 
@@ -24,9 +23,12 @@ def diagnose(plan: Plan, trace: Trace) -> Verdict:
         return bowl_verdicts.diagnose(plan, forecast, trace)
     with np.errstate(all="ignore"):
         return (
-            _runaway(plan, trace)
+            _undefined(plan, trace)
+            or _runaway(plan, trace)
             or _separable(plan, trace)
             or _stationary(plan, trace)
+            or _bottomless(plan, trace)
+            or _newton_stuck(plan, trace)
             or _unsettled(plan, trace)
         )
 
@@ -57,29 +59,67 @@ def _converged(plan: Plan, trace: Trace) -> Verdict:
     )
 
 
+def _undefined(plan: Plan, trace: Trace) -> Verdict | None:
+    objective = plan.problem.objective
+    if not trace.blew_up or trace.costs[-1] > 100 * _usual_cost(plan, trace):
+        return None
+    if not np.isfinite(objective.gradient(trace.thetas[-1], objective.whole_set)).all():
+        reason = f"the cost has no finite slope where step {trace.steps + 1:,} begins."
+        return Verdict("Undefined", reason, another_start(plan))
+    reason = f"step {trace.steps + 1:,} leads to where the cost has no value."
+    return Verdict("Undefined", reason, other_rate(plan, lower=True)) if trace.undefined else None
+
+
 def _runaway(plan: Plan, trace: Trace) -> Verdict | None:
-    start, last = trace.costs[0], trace.costs[-1]
-    usual = max(abs(start), plan.problem.flat_cost, 1e6 * plan.tolerance)
-    third = max(1, len(trace.costs) // 3)
-    earlier, late = np.median(trace.costs[-2 * third :][:third]), np.median(trace.costs[-third:])
-    if plan.problem.lowest_cost is None and last < start - 10 * usual and late < earlier:
-        return Verdict(
-            "No minimum", f"the cost has fallen to {show(last, 3)}, and is still falling."
-        )
-    swelling = last > start + 10 * usual and late > 1.5 * abs(earlier)
-    if trace.blew_up and last <= start + usual and _next_cost_is_undefined(plan, trace):
-        reason = f"step {trace.steps + 1:,} leads to where the cost has no value."
-        return Verdict("Undefined", reason, _other_rate(plan, lower=True))
-    if trace.blew_up or swelling or last > start + 10_000 * usual:
+    costs, third = trace.costs, max(1, len(trace.costs) // 3)
+    start, last = costs[0], costs[-1]
+    if trace.blew_up and last < start and (verdict := _bottomless(plan, trace)):
+        return verdict
+    earlier, late = costs[-2 * third :][:third], costs[-third:]
+    # A zigzag's median can land on either side, so its peaks must be growing too.
+    growing = all(level(late) > 1.5 * abs(level(earlier)) for level in (np.median, np.max))
+    swelling = growing and last > start + 10 * _usual_cost(plan, trace)
+    rises = np.diff(late)
+    ever_faster = len(rises) >= 5 and rises[0] > 0 and np.all(np.diff(rises) > 0)
+    if trace.blew_up or swelling or (ever_faster and last > start):
         reason = f"at the rate {show(plan.alpha)}, the cost keeps growing."
-        return _blaming_scale(Verdict("Diverged", reason, _other_rate(plan, lower=True)), plan)
+        return _blaming_scale(Verdict("Diverged", reason, other_rate(plan, lower=True)), plan)
     return None
 
 
-def _next_cost_is_undefined(plan: Plan, trace: Trace) -> bool:
+def _usual_cost(plan: Plan, trace: Trace) -> float:
+    return float(max(abs(trace.costs[0]), plan.problem.flat_cost, 1e6 * plan.tolerance))
+
+
+def _bottomless(plan: Plan, trace: Trace) -> Verdict | None:
+    """A falling cost proves nothing, so look far ahead: downhill, and along the ground's axes."""
+    problem, objective, theta = plan.problem, plan.problem.objective, trace.thetas[-1]
+    if problem.rows or problem.lowest_cost is not None:  # no loss is ever below 0
+        return None
+    hessian = np.nan_to_num(objective.hessian(theta, objective.whole_set), posinf=0, neginf=0)
+    axes, gradient = np.linalg.eigh(hessian)[1].T, objective.gradient(theta, objective.whole_set)
+    distances = np.geomspace(1e-3, 1e20, 100)[:, None] * (1 + np.abs(theta).max())
+    for direction in (-gradient / np.abs(gradient).max(), *axes, *-axes):
+        ahead = objective.costs(theta + distances * direction)
+        ahead = ahead[: np.argmax(np.r_[ahead, -np.inf] == -np.inf) + 1]  # up to any overflow
+        if np.all(np.diff(ahead) < 0) and ahead[-1] < trace.costs[-1] - _usual_cost(plan, trace):
+            shape = "down a saddle" if np.linalg.det(hessian) < 0 else "downhill"
+            reason = f"the cost is {show(trace.costs[-1])}, and falls for ever {shape}."
+            return Verdict("No minimum", reason)
+    return None
+
+
+def _newton_stuck(plan: Plan, trace: Trace) -> Verdict | None:
     objective, theta = plan.problem.objective, trace.thetas[-1]
-    ahead = theta - plan.alpha * objective.gradient(theta, objective.whole_set)
-    return not abs(plan.problem.cost(ahead)) > limits.LARGEST_COST
+    if plan.settings.optimizer != "newton":
+        return None
+    gradient = objective.gradient(theta, objective.whole_set)
+    step = objective.newton_step(theta, gradient, objective.whole_set)
+    unexplained = gradient - objective.hessian(theta, objective.whole_set) @ step
+    if not np.linalg.norm(unexplained) > np.linalg.norm(gradient) / 2:
+        return None
+    reason = "the cost slopes here but does not curve, so Newton's method cannot find a step."
+    return Verdict("Too slow", reason, (USE_LINE_SEARCH,))
 
 
 def _separable(plan: Plan, trace: Trace) -> Verdict | None:
@@ -88,6 +128,8 @@ def _separable(plan: Plan, trace: Trace) -> Verdict | None:
         return None
     if fit.summary.deviations[-1] == 0:
         return Verdict("No minimum", "every row is in one class, so the intercept grows for ever.")
+    if fit.measure.ridge:  # there is a minimum, though too far out to compute
+        return None
     reason = (
         "a boundary separates the classes, so a steeper sigmoid always costs less and the "
         "parameters grow for ever."
@@ -103,17 +145,25 @@ def _stationary(plan: Plan, trace: Trace) -> Verdict | None:
     gradient, first = (objective.gradient(at, objective.whole_set) for at in (theta, plan.start))
     hessian = objective.hessian(theta, objective.whole_set)
     if not np.isfinite([*gradient, *hessian.ravel()]).all():
-        return None
+        reason = "the gradient has vanished at a sharp point, which may not be a minimum."
+        return (
+            None
+            if gradient.any() or problem.lowest_cost is not None
+            else Verdict("Converged", reason)
+        )
     left_to_gain = abs(gradient @ objective.newton_step(theta, gradient, objective.whole_set)) / 2
     small = np.linalg.norm(gradient) <= max(1e-4 * float(np.linalg.norm(first)), 1e-12)
-    if not small or left_to_gain > 1e-3 * plan.tolerance:
+    curvatures, last = np.linalg.eigvalsh(hessian), trace.costs[-1]
+    # A fitted curve in a hollow is held to the same standard as a model with a known minimum.
+    fitted = problem.rows and curvatures[0] > 0 and left_to_gain <= plan.tolerance
+    if not (fitted or (small and left_to_gain <= 1e-3 * plan.tolerance)):
         return None
-    curvatures, cost = (
-        np.linalg.eigvalsh(hessian),
-        show(trace.costs[-1] * (abs(trace.costs[-1]) > 1e-6 * plan.tolerance)),
-    )
-    noticeable, unknown = 1e-9 * np.abs(curvatures).max(), problem.lowest_cost is None
-    elsewhere = (Fix("Start elsewhere", _another_start(plan)),)
+    cost = show(last if abs(last) > 1e-6 * plan.tolerance else 0)
+    # Far out on a plateau the ground still curves, but by nothing that could change the cost.
+    noticeable = max(1e-9 * np.abs(curvatures).max(), 1e-3 * plan.tolerance / (1 + theta @ theta))
+    unknown, elsewhere = problem.lowest_cost is None, another_start(plan)
+    if plan.settings.optimizer == "newton":  # it heads for any level place, even uphill
+        elsewhere = (USE_LINE_SEARCH, *elsewhere)
     if curvatures[0] < -noticeable:
         shape = "a peak" if curvatures[-1] < -noticeable else "a saddle"
         reason = f"the gradient has vanished on {shape}, at a cost of {cost}. It is not a minimum."
@@ -151,53 +201,30 @@ def _unsettled(plan: Plan, trace: Trace) -> Verdict:
     )
     if not plan.batches.whole and rises and not falling:
         reason = f"each batch pulls its own way, so the cost jitters. It is {where}."
-        return Verdict("Hovering", reason, decay or _other_rate(plan, lower=True))
+        return Verdict("Hovering", reason, decay or other_rate(plan, lower=True))
     if plan.batches.whole and (rises or (zigzags and not falling)):
         reason = f"steps keep overshooting, and the cost is {where}."
         if plan.settings.cost == "mae" and plan.settings.plays_a_part("cost"):
             reason += " The slope of |e| never shrinks."
-        return Verdict("Oscillating", reason, (*_other_rate(plan, lower=True), *decay))
-    if plan.problem.lowest_cost is None and not plan.problem.rows and _curves_down(plan, trace):
-        reason = f"none is near: the cost is {where}, and the ground curves away down a saddle."
-        return Verdict("No minimum", reason)
-    reason = f"the cost is still {where} after {count(trace.steps, 'step')}."
+        return Verdict("Oscillating", reason, (*other_rate(plan, lower=True), *decay))
+    reason, freed = f"the cost is still {where} after {count(trace.steps, 'step')}.", []
     if getattr(plan.optimizer, "weight_decay", 0):
         reason += " Weight decay also holds it back."
-    if plan.rates(np.array([trace.steps - 1]))[0] < plan.alpha / 100:
+        freed.append(Fix("Drop the weight decay", {"weight_decay": 0.0}))
+    if (
+        plan.rates(np.array([trace.steps - 1]))[0] < plan.alpha / 100
+        and plan.settings.schedule != "warm-up"
+    ):
         reason += " The rate decayed before it arrived."
-    most = limits.most_steps(plan.problem.parameters) // plan.batches.per_epoch
-    epochs = min(int(round_up(plan.epochs * 5)), most)
+        freed.append(Fix("Hold α constant", {"schedule": "constant"}))
+    epochs = min(int(round_up(plan.epochs * 5)), plan.most_epochs)
     longer = (Fix(f"Use {count(epochs, 'epoch')}", {"epochs": epochs}),) * (epochs > plan.epochs)
-    return _blaming_scale(
-        Verdict("Too slow", reason, (*_other_rate(plan, lower=False), *longer)), plan
-    )
-
-
-def _curves_down(plan: Plan, trace: Trace) -> bool:
-    objective = plan.problem.objective
-    return bool(np.linalg.det(objective.hessian(trace.thetas[-1], objective.whole_set)) < 0)
-
-
-def _other_rate(plan: Plan, *, lower: bool) -> tuple[Fix, ...]:
-    alpha = plan.optimizer.natural_alpha or tuned_alpha(plan)
-    if lower and alpha >= plan.alpha:
-        alpha = round_down(plan.alpha / 3)
-    if not lower and alpha <= plan.alpha:
-        return ()
-    return (Fix(f"Use α = {show(alpha)}", {"alpha": alpha, "scale": plan.problem.scale}),)
-
-
-def _another_start(plan: Plan) -> dict[str, object]:
-    """Closer to the best known minimum, or nudged off the line that led here."""
-    start, best = plan.start, plan.problem.nearest_minimum(plan.start)
-    moved = (
-        start + 0.1 * np.arange(1, len(start) + 1) if best is None else best + 0.2 * (start - best)
-    )
-    return {"start": [float(f"{value:.3g}") for value in plan.problem.scaling.to_data_units(moved)]}
+    fixes = (*freed, *other_rate(plan, lower=False), *longer)[:2]
+    return _blaming_scale(Verdict("Too slow", reason, fixes), plan)
 
 
 def _blaming_scale(verdict: Verdict, plan: Plan) -> Verdict:
-    if not plan.problem.needs_scaling:
+    if not plan.problem.needs_scaling or plan.settings.optimizer == "newton":  # blind to units
         return verdict
     reason = f"{verdict.reason} Unscaled features make the cost a narrow ravine."
     return Verdict(verdict.outcome, reason, (STANDARDIZE, *verdict.fixes)[:2])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gdstudio.core import randomness
+from gdstudio.core import limits, randomness
 from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.dataset import Dataset, as_classes
 from gdstudio.core.fit_cost import FitCost
@@ -158,7 +158,7 @@ class Fit(Problem):
 
     def accuracy(self, theta: Floats) -> float:
         """The share of training rows put in their true class."""
-        x, y, _, _ = self.objective.whole_set
+        x, y, *_ = self.objective.whole_set
         return float(np.mean((self.model.predict(theta, x) > 0) == y))
 
     def written(self, theta: Floats, pad: bool = False) -> str:
@@ -207,7 +207,7 @@ class Fit(Problem):
             return Quadratic.of(
                 rows, self.scaling.summary(self.summary).best_fit(), self.summary.rank
             )
-        if not rows.any():
+        if not self.model.intercept and np.abs(self.data.extents[0]).max() < limits.SMALLEST_SPREAD:
             raise ValueError(f"{self.data.x_names[0]} is 0 in every row, so no slope can be fitted")
         return Quadratic.of(rows, least_squares(rows, targets)[0], self.parameters)
 

@@ -50,18 +50,18 @@ class FitCost(Objective):
         return np.divide(2.0 if self.convention == "mse" else 1.0, rows)
 
     def share(self, rows: int) -> float:
-        return float(self.weight(rows) * rows / (self.whole_set.weight * self.terms.rows))
+        return rows / self.terms.rows if self.convention == "sse" else 1.0
 
     def cost(self, theta: Floats, batch: Batch) -> Floats:
         losses = self.loss.value(self.model.predict(theta, batch.x), batch.y)
         cost = batch.weight * _real(losses, batch).sum(axis=0)
         if self.penalty is not None:
-            cost = cost + (self._pull(theta) * theta).sum(axis=0) / 2
+            cost = cost + (self._pull(theta, batch) * theta).sum(axis=0) / 2
         return np.asarray(cost)
 
     def gradient(self, theta: Floats, batch: Batch) -> Floats:
         gradient = batch.weight * self.summed_gradient(theta, batch)
-        return gradient if self.penalty is None else gradient + self._pull(theta)
+        return gradient if self.penalty is None else gradient + self._pull(theta, batch)
 
     def summed_gradient(self, theta: Floats, batch: Batch) -> Floats:
         """The chain rule, summed over the rows: Σ ∂loss/∂prediction · ∂prediction/∂θ."""
@@ -81,7 +81,10 @@ class FitCost(Objective):
             slopes = _real(self.loss.slope(predictions, batch.y), batch)
             total += np.einsum("pqr...,r...->pq...", self.model.bends(theta, batch.x), slopes)
         total *= batch.weight
-        return np.asarray(total if self.penalty is None else (total.T + np.diag(self.penalty)).T)
+        if self.penalty is not None:
+            diagonal = np.arange(len(theta))
+            total[diagonal, diagonal] += self._pull(np.ones_like(theta), batch)
+        return np.asarray(total)
 
     def newton_step(self, theta: Floats, gradient: Floats, batch: Batch) -> Floats:
         if not self.is_quadratic or theta.ndim > 1 or not np.isfinite(theta).all():
@@ -95,18 +98,21 @@ class FitCost(Objective):
         root = np.sqrt(_real(np.full(len(batch.y), batch.weight), batch))
         if self.penalty is None:
             return (root * batch.x).T, root * batch.y
-        extra = np.diag(np.sqrt(self.penalty))
+        extra = np.diag(np.sqrt(self.penalty * batch.share))
         return np.vstack([(root * batch.x).T, extra]), np.r_[root * batch.y, np.zeros(len(extra))]
 
     def batch(self, rows: Indices) -> Batch:
         table = self._columns(self.terms.x[rows], self.terms.y[rows])
-        return Batch(table[:-1], table[-1], float(self.weight(len(rows))))
+        return Batch(
+            table[:-1], table[-1], float(self.weight(len(rows))), None, self.share(len(rows))
+        )
 
     def batches(self, rows: Indices, sizes: Indices) -> Iterator[Batch]:
         picked = self._table.take(rows, axis=1, mode="clip").swapaxes(0, 1)
         padded = sizes.min() < rows.shape[1]
         real = (rows < self.terms.rows).astype(float) if padded else repeat(None)
-        return map(Batch, picked[:, :-1], picked[:, -1], self.weight(sizes), real)
+        shares = sizes / self.terms.rows if self.convention == "sse" else repeat(1.0)
+        return map(Batch, picked[:, :-1], picked[:, -1], self.weight(sizes), real, shares)
 
     @cached_property
     def longest_row(self) -> float:
@@ -129,9 +135,9 @@ class FitCost(Objective):
         table[-1] = y
         return table[self._skipped :]
 
-    def _pull(self, theta: Floats) -> Floats:
+    def _pull(self, theta: Floats, batch: Batch) -> Floats:
         assert self.penalty is not None
-        return (theta.T * self.penalty).T
+        return (theta.T * self.penalty).T * batch.share
 
 
 def _real(by_row: Floats, batch: Batch) -> Floats:

@@ -9,6 +9,7 @@ MAX_TRACE_VALUES = 50_000_000  # steps × parameters: 400 MB
 # Costs multiply and square these, and the result must still fit in a float.
 LARGEST_VALUE = 1e50
 SMALLEST_SPREAD = 1e-50
+SMALLEST_ALPHA = 1e-150
 LARGEST_COST = 1e250  # beyond this a run has overflowed; below, its numbers can still be converted
 
 

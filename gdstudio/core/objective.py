@@ -18,11 +18,12 @@ class Batch(NamedTuple):
     y: Floats  # (rows, ...)
     weight: float | Floats  # what the cost multiplies the sum of the rows' losses by
     real: Floats | None = None  # like y: 0 where a short batch is padded, else 1
+    share: float | Floats = 1.0  # of a penalty: less than all only where losses are summed
 
     def widened(self) -> "Batch":
         """With one more axis, so that the same rows serve many values of θ."""
         real = None if self.real is None else self.real[..., None]
-        return Batch(self.x[..., None], self.y[..., None], self.weight, real)
+        return Batch(self.x[..., None], self.y[..., None], self.weight, real, self.share)
 
 
 class Objective:
@@ -57,7 +58,7 @@ class Objective:
 
     def sample(self, most: int) -> Batch:
         """The whole set, or evenly spread rows standing in for it if it has more than `most`."""
-        x, y, weight, _ = self.whole_set
+        x, y, weight, *_ = self.whole_set
         if len(y) <= most:
             return self.whole_set
         rows = np.linspace(0, len(y) - 1, most).astype(int)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from gdstudio.core import limits
 from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.batches import Batches
 from gdstudio.core.forecast import Forecast
@@ -44,6 +45,10 @@ class Plan:
     def steps(self) -> int:
         return self.epochs * self.batches.per_epoch - self.batches.place_in_epoch(1)
 
+    @property
+    def most_epochs(self) -> int:
+        return limits.most_steps(self.problem.parameters) // self.batches.per_epoch
+
     @cached_property
     def optimizer(self) -> Optimizer:
         return self.settings.chosen_optimizer
@@ -82,10 +87,8 @@ class Plan:
     @property
     def foreseeable(self) -> Forecast | None:
         """The forecast, if this is the kind of run that it describes."""
-        settings = self.settings
-        uneven_penalty = settings.ridge and self.problem.objective.share(self.batches.size) != 1
-        plain = (settings.optimizer, settings.schedule) == ("plain", "constant")
-        return self.forecast if plain and not uneven_penalty else None
+        plain = (self.settings.optimizer, self.settings.schedule) == ("plain", "constant")
+        return self.forecast if plain else None
 
     @cached_property
     def definite(self) -> Settings:

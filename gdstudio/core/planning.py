@@ -9,7 +9,7 @@ import numpy as np
 from gdstudio.core import limits, randomness
 from gdstudio.core.arrays import Floats
 from gdstudio.core.batches import Batches
-from gdstudio.core.dataset import Dataset, check_size, feature_names
+from gdstudio.core.dataset import Dataset, check_classes, check_size, feature_names
 from gdstudio.core.fit import CheckIn, Fit, Measure, Sample, held_out_rows
 from gdstudio.core.numbers import count, round_down, round_up, show
 from gdstudio.core.plan import BEGINNING, Origin, Plan
@@ -21,6 +21,7 @@ from gdstudio.core.tuning import trial
 TEXTBOOK_ALPHA = 0.1
 TEXTBOOK_EPOCHS = 500
 _UNFORESEEN_STEPS = 3000
+_CURVE_STARTS = 32
 _MOST_PICKED_STEPS = 100_000
 _MOST_PICKED_VALUES = 50_000_000  # rows × parameters × epochs: about a second's work
 
@@ -44,14 +45,14 @@ def make_plan(
         scale = settings.scale or ("none" if as_given else "standardize")
         problem = Fit.of(Sample.of(settings, data), Measure.of(settings), scale, known, check_in)
     batches = Batches(max(problem.rows, 1), settings, origin.examples)
-    plan = Plan(settings, origin, problem, batches, _start(settings, problem), 1.0, 1)
+    plan = Plan(settings, origin, problem, batches, choose_start(settings, problem), 1.0, 1)
     alpha = settings.alpha or plan.optimizer.natural_alpha or _pick_alpha(plan, textbook)
     plan = replace(plan, alpha=alpha, epochs=settings.epochs or _pick_epochs(plan, textbook))
     return plan if textbook or surface else replace(plan, picked=_picked(plan))
 
 
 def check(settings: Settings, data: Dataset | None) -> None:
-    """Refuse settings that do not fit the data or the limits. Instant at any size."""
+    """Refuse settings that do not fit the data or the limits. Quick at any size."""
     rows, parameters = 1, len(parameter_names(settings, data))
     if not settings.surface:
         model, features = settings.chosen_model, data.features if data else settings.features
@@ -60,6 +61,8 @@ def check(settings: Settings, data: Dataset | None) -> None:
             raise ValueError(f"the {settings.model} model takes one feature, not {features}")
         if settings.scale == "standardize" and not model.intercept:
             raise ValueError(f"the {settings.model} model has no intercept, so it cannot be scaled")
+        if data and model.classifies:
+            check_classes(data)
         if settings.hold_out and rows == 1:
             raise ValueError("a single row cannot be split to hold some out")
         if (settings.optimizer, settings.cost) == ("newton", "mae") and not model.classifies:
@@ -102,13 +105,19 @@ def _is_textbook(settings: Settings, data: Dataset | None) -> bool:
     return data is None and usual and not settings.surface and settings.model in ("linear", "slope")
 
 
-def _start(settings: Settings, problem: Problem) -> Floats:
+def choose_start(settings: Settings, problem: Problem) -> Floats:
     if isinstance(settings.start, tuple):
         start = problem.scaling.from_data_units(np.array(settings.start))
     elif settings.start == "zeros":
         start = np.zeros(problem.parameters)
     elif settings.start is None and isinstance(problem, SurfaceProblem):
         start = np.array(problem.surface.start, float)
+    elif settings.start is None and not settings.chosen_model.linear:
+        # Many starts leave a typed curve undefined, or so steep that one step flings it away.
+        draws = randomness.for_start(settings.seed).randn(_CURVE_STARTS, problem.parameters)
+        with np.errstate(all="ignore"):
+            costs = problem.objective.costs(draws, problem.objective.sample(1000))
+        start = draws[np.nan_to_num(costs, nan=np.inf).argmin()]
     else:
         start = randomness.for_start(settings.seed).randn(problem.parameters)
     if not abs(problem.cost(start)) < limits.LARGEST_COST:
@@ -141,15 +150,17 @@ def _pick_epochs(plan: Plan, textbook: bool) -> int:
     elif (forecast := plan.forecast) and plan.settings.optimizer == "plain":
         # Enough, at a watchable rate, to settle the parameters' digits and not just the cost.
         steps = forecast.steps_to(plan.tolerance * 1e-8, forecast.watchable_alpha())
-    else:
-        steps = 1000 if trial(plan).gentlest else _UNFORESEEN_STEPS
+    elif trial(plan).gentlest:
+        steps = 1000
+    else:  # a typed curve cannot be standardized, so its valley tends to be long
+        is_curve = plan.problem.rows and not plan.settings.chosen_model.linear
+        steps = _UNFORESEEN_STEPS * (3 if is_curve else 1)
     epochs = round_up(min(max(steps, 50), _MOST_PICKED_STEPS) / plan.batches.per_epoch)
     return min(max(math.ceil(epochs), brief_epochs(plan, 20)), _most_picked_epochs(plan))
 
 
 def _most_picked_epochs(plan: Plan) -> int:
-    per_epoch = plan.batches.per_epoch
-    most = limits.most_steps(plan.problem.parameters) // per_epoch
+    per_epoch, most = plan.batches.per_epoch, plan.most_epochs
     if plan.batches.whole and plan.problem.quadratic:
         return most
     return min(

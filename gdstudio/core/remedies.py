@@ -1,17 +1,23 @@
-"""Changes of settings that cure a plain descent on a bowl, worked out from its forecast."""
+"""Changes of settings that cure a run: from its forecast on a bowl, and elsewhere by trial."""
 
 import math
 from typing import Any
+
+import numpy as np
 
 from gdstudio.core import limits
 from gdstudio.core.forecast import Forecast
 from gdstudio.core.numbers import count, round_down, round_up, show
 from gdstudio.core.plan import Plan
+from gdstudio.core.tuning import tuned_alpha
 from gdstudio.core.verdict import Fix
 
 STANDARDIZE = Fix("Standardize", {"scale": "standardize", "alpha": None, "epochs": None})
 USE_NEWTON = Fix(
     "Use Newton", {"optimizer": "newton", "variant": "batch", "alpha": None, "epochs": None}
+)
+USE_LINE_SEARCH = Fix(
+    "Use line search", {"optimizer": "line-search", "alpha": None, "epochs": None}
 )
 
 _PATIENCE = 1_000_000  # steps
@@ -46,6 +52,27 @@ def calm_the_noise(plan: Plan, forecast: Forecast) -> tuple[Fix, ...]:
     alpha = plan.alpha if plan.alpha < whole.bowl.alpha_limit else whole.brisk_alpha()
     changes = _changes(plan, alpha, _epochs_needed(plan.epochs, whole, alpha))
     return (*fixes, Fix("Use batch", {"variant": "batch", **changes}))
+
+
+def other_rate(plan: Plan, *, lower: bool) -> tuple[Fix, ...]:
+    alpha = plan.optimizer.natural_alpha or tuned_alpha(plan)
+    if lower and alpha >= plan.alpha:
+        alpha = round_down(plan.alpha / 3)
+    if alpha < limits.SMALLEST_ALPHA or (not lower and alpha <= plan.alpha):
+        return ()
+    return (Fix(f"Use α = {show(alpha)}", {"alpha": alpha, "scale": plan.problem.scale}),)
+
+
+def another_start(plan: Plan) -> tuple[Fix, ...]:
+    """Closer to the best known minimum, or nudged off the line that led here."""
+    problem, start = plan.problem, plan.start
+    best = problem.nearest_minimum(start)
+    nudge = 0.1 * np.arange(1, len(start) + 1) * np.maximum(np.abs(start), 1)
+    moved = start + nudge if best is None else best + 0.2 * (start - best)
+    typed = np.array([float(f"{value:.3g}") for value in problem.scaling.to_data_units(moved)])
+    cost = problem.cost(problem.scaling.from_data_units(typed))
+    allowed = abs(cost) < limits.LARGEST_COST and np.abs(typed).max() <= limits.LARGEST_VALUE
+    return (Fix("Start elsewhere", {"start": typed.tolist()}),) if allowed else ()
 
 
 def _changes(plan: Plan, alpha: float, epochs: int) -> dict[str, Any]:

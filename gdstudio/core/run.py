@@ -55,9 +55,13 @@ class Run:
 
     def cost_at(self, step: int) -> float:
         """One of `costs`, without working them all out."""
+        return float(self.costs_at(np.array([step]))[0])
+
+    def costs_at(self, steps: Indices) -> Floats:
         if self.trace.cost_steps is None:
-            return float(self.trace.costs[step])
-        return self.plan.problem.cost(self.trace.thetas[step])
+            return self.trace.costs[steps]
+        with np.errstate(all="ignore"):
+            return self.plan.problem.objective.costs(self.trace.thetas[steps])
 
     def theta_at(self, step: int) -> Floats:
         """One row of `thetas`, without converting them all."""

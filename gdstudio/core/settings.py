@@ -51,7 +51,7 @@ class Settings:
     )
     alpha: float | None = _setting(
         None,
-        Real(1e-150, 1e150),
+        Real(limits.SMALLEST_ALPHA, 1e150),
         "Learning rate α",
         "Each step is alpha times the gradient, downhill. Too small and the descent crawls; "
         "too large and it overshoots the minimum.",
@@ -74,7 +74,8 @@ class Settings:
         Point(),
         "Start",
         "Where the descent begins: random (standard normal), zeros, or numbers in the data's "
-        "units, intercept first. It is random unless given, but a surface brings its own.",
+        "units, intercept first. It is random unless given; a surface brings its own, and a typed "
+        "curve takes the best of several draws.",
     )
     order: str = _setting(
         "shuffle",

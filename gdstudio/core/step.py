@@ -15,6 +15,7 @@ from gdstudio.core.stretches import plain_stretch, values_per_step
 
 _PAGE = 100  # the most batches of one epoch that are looked at together
 _VALUES_AT_ONCE = 200_000
+_quietly = np.errstate(all="ignore")  # a step may overflow, or stray where a formula has no value
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,7 @@ class Step:
         return self.objective.batch(self._rows)
 
     @cached_property
+    @_quietly
     def gradient(self) -> Floats:
         return self.objective.gradient(self.before, self.batch)
 
@@ -62,6 +64,7 @@ class Step:
         return Now(alpha, self.number, self.objective, self.batch)
 
     @cached_property
+    @_quietly
     def state(self) -> State:
         """The optimizer's memory after this update, replayed from the last checkpoint."""
         checkpoints = self.run.trace.checkpoints
@@ -74,6 +77,7 @@ class Step:
         return plain_stretch(self.run.plan, theta, state, done, self.number - done)[1]
 
     @property
+    @_quietly
     def velocity(self) -> Floats:
         """How far the next step would carry on, were the ground suddenly flat."""
         plan, now = self.run.plan, self.now._replace(t=self.number + 1)
@@ -89,6 +93,7 @@ class Step:
         return at_hand and values_per_step(plan) <= 50_000
 
     @cached_property
+    @_quietly
     def true_gradient(self) -> Floats:
         """The whole set's gradient, on the batch's scale (which differs only under sse)."""
         whole = self.objective.gradient(self.before, self.objective.whole_set)
@@ -126,11 +131,13 @@ class Step:
     def _rows(self) -> Indices:
         return self.run.plan.batches.of_step(self.number)
 
+    @_quietly
     def _gradients(self, rows: Indices, sizes: Indices) -> Floats:
         batch = self.objective.side_by_side(rows, sizes)
         return self.objective.gradient(self.before[:, None], batch).T
 
 
+@_quietly
 def batch_costs(run: Run, check_in: Callable[[], None] = lambda: None) -> Floats:
     """Entry k is the cost of update k's batch just before that update, as training logs print."""
     objective, batches = run.plan.problem.objective, run.plan.batches

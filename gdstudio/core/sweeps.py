@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from gdstudio.core import limits, randomness
 from gdstudio.core.arrays import Floats
 from gdstudio.core.batches import Batches
 from gdstudio.core.descent import descend
 from gdstudio.core.plan import Plan
+from gdstudio.core.planning import choose_start
 from gdstudio.core.settings import read_setting
 from gdstudio.core.stretches import descend_together
 from gdstudio.core.tuning import tuned_alpha
@@ -111,8 +111,7 @@ def _fill_noise_floors(result: Sweep, seed: int) -> Iterator[float]:
         plan = _redrawn(result.plan, seed, schedule="constant", **result.changes_at(index))
         settling = 1 / max(plan.alpha * plan.forecast.curvatures[-1], 1e-9) if plan.forecast else 0
         steps = np.clip(20 * settling, *_HOVER_STEPS)
-        most = limits.most_steps(plan.problem.parameters) // plan.batches.per_epoch
-        epochs = min(math.ceil(steps / plan.batches.per_epoch), most)
+        epochs = min(math.ceil(steps / plan.batches.per_epoch), plan.most_epochs)
         assert plan.problem.minimum is not None
         for trace in descend(replace(plan, start=plan.problem.minimum, epochs=epochs)):
             yield (index + min(trace.steps / steps, 1)) / len(result.values)
@@ -124,7 +123,6 @@ def _fill_noise_floors(result: Sweep, seed: int) -> Iterator[float]:
 
 def _redrawn(plan: Plan, offset: int, **changes: Any) -> Plan:
     settings = plan.settings.changed(seed=(plan.settings.seed + offset) % 2**32, **changes)
-    batches, start = Batches(plan.batches.rows, settings, plan.origin.examples), plan.start
-    if settings.start == "random" or (settings.start is None and plan.problem.rows):
-        start = randomness.for_start(settings.seed).randn(len(start))
+    batches = Batches(plan.batches.rows, settings, plan.origin.examples)
+    start = choose_start(settings, plan.problem)
     return replace(plan, settings=settings, batches=batches, start=start)

@@ -23,6 +23,7 @@ class Trace:
     checkpoints: list[tuple[int, State]]  # the optimizer's memory, now and then
     finished: bool = False
     blew_up: bool = False
+    undefined: bool = False  # it blew up by stepping to where the cost has no value
 
     def __post_init__(self) -> None:
         self.thetas.flags.writeable = self.costs.flags.writeable = False

@@ -38,9 +38,8 @@ def _try_rates(plan: Plan) -> Trial:
     objective, rows = plan.problem.objective, max(_TRIAL_VALUES // plan.problem.parameters, 300)
     sample = objective.sample(rows)
     if plan.batches.whole or plan.batches.size > rows:
-        batches = [
-            sample._replace(weight=sample.weight * objective.share(plan.batches.size))
-        ] * _TRIAL_STEPS
+        share = objective.share(plan.batches.size)
+        batches = [sample._replace(weight=sample.weight * share, share=share)] * _TRIAL_STEPS
     else:
         grid, sizes = plan.batches.grid(0, _TRIAL_STEPS), plan.batches.sizes(0, _TRIAL_STEPS)
         batches = list(objective.batches(grid, sizes))

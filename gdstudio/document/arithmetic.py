@@ -61,6 +61,7 @@ def number(value: float, digits: int = 6, *, pad: bool = False) -> str:
     return show(value, digits, pad=pad).replace("-", "−")
 
 
+@np.errstate(all="ignore")  # a run's last steps may overflow
 def write_out(step: Step, notation: Notation, pair: tuple[int, ...]) -> Arithmetic:
     """The update of the parameters in `pair`; any others go the same way."""
     problem = step.run.plan.problem
@@ -89,8 +90,9 @@ def _from_rows(
     for index, name in shown.items():
         symbolic, numeric = f" Σ {products[index]}", f" × {_operand(sums[index])}"
         if fit.objective.penalty is not None and (penalty := fit.objective.penalty[index]):
-            symbolic += f" + λ{name}"
-            numeric += f" + {number(penalty)} × {_operand(step.before[index])}"
+            share = "" if step.batch.share == 1 else f"{step.size:,}/{fit.rows:,} × "
+            symbolic += f" + {share}λ{name}"
+            numeric += f" + {share}{number(penalty)} × {_operand(step.before[index])}"
         result = f"{numeric} = {number(step.gradient[index])}"
         lines.append([_slope(name), " = ", factor, f"{symbolic} = ", factor, result])
 
@@ -127,7 +129,8 @@ def _update(step: Step, shown: dict[int, str]) -> list[Line]:
     for index, name in shown.items():
         before, after = step.before[index], step.after[index]
         if plain:
-            result = f" = {number(before)} − {alpha} × {_operand(step.gradient[index])} = {number(after)}"
+            change = f"{alpha} × {_operand(step.gradient[index])}"
+            result = f" = {number(before)} − {change} = {number(after)}"
             lines.append([f"{name} ← {name} − α ", _slope(name), result])
         else:
             memory = zip(plan.optimizer.memory, step.state, strict=True)

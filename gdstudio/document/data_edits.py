@@ -20,9 +20,10 @@ def with_data(project: Project, data: Dataset | None) -> Project:
     settings = old.changed(
         **dict.fromkeys((*PICKABLE, "start", "surface", "features")), model=model
     )
-    if (settings.optimizer, settings.cost) == ("newton", "mae"):
-        settings = settings.changed(cost=None)
-    return Project(data, (Entry(settings),))
+    try:
+        return Project(data, (Entry(settings),))
+    except ValueError:  # too few rows to hold some out, or a batch or cost that Newton cannot use
+        return Project(data, (Entry(settings.changed(optimizer=None, hold_out=None)),))
 
 
 def set_values(

@@ -31,7 +31,7 @@ def summary_text(run: Run) -> str:
     else:
         facts = {
             "Surface": settings.surface,
-            "Descent": f"{settings.optimizer}, {count(run.steps, 'step')}",
+            "Descent": ", ".join([*(extras or ["plain"]), count(run.steps, "step")]),
         }
         facts |= {"Alpha": show(run.alpha, 6) + limit, "End": _point(run.theta)}
         facts["Minimum"], about = "" if exact is None else _point(exact), []
@@ -60,7 +60,9 @@ def _flags(plan: Plan, fix: Fix) -> str:
     fixed = make_plan(settings, data, plan.origin, [problem])
     others = {name: getattr(settings, name) for name in fix.changes if name not in PICKABLE}
     flags = [
-        f"--{name}={','.join(map(show_exactly, value))}" if name == "start" else f"--{name} {value}"
+        f"--start={','.join(map(show_exactly, value))}"
+        if name == "start"
+        else f"--{name.replace('_', '-')} {value}"
         for name, value in others.items()
         if value != getattr(plan.settings, name)
     ]

@@ -23,6 +23,8 @@ def write_steps(file: BinaryIO, run: Run, progress: Callable[[float], None]) -> 
     """One row a step, from the start, with parameters in the data's units and full precision."""
     parameters = [f"theta{index}" for index in range(len(run.theta))]
     height = _VALUES_AT_ONCE // (len(parameters) + 4)
+    if run.trace.cost_steps is not None:  # each cost needs all the rows, so report more often
+        height = min(height, max(1, 100 * _VALUES_AT_ONCE // run.rows))
     file.write(",".join(["step", "epoch", "examples", *parameters, "cost"]).encode() + b"\n")
     for first in range(0, run.steps + 1, height):
         steps = np.arange(first, min(first + height, run.steps + 1))
@@ -31,7 +33,7 @@ def write_steps(file: BinaryIO, run: Run, progress: Callable[[float], None]) -> 
             run.plan.batches.epoch_of(steps),
             work_after(run.plan, steps, "examples"),
             *run.thetas[steps].T,
-            run.costs[steps],
+            run.costs_at(steps),
         ]
         rows = list(zip(*(column.tolist() for column in columns), strict=True))
         # Rows of numbers in JSON are CSV with brackets, and far quicker to format.
