@@ -8,6 +8,20 @@ import pytest
 from gdstudio.cli import main
 
 GERON = [4.21509616, 2.77011339]  # Hands-On Machine Learning, chapter 4
+ROSENBROCK = {  # where torch.optim 2.13 ends, in float64
+    "plain": [-0.9925514917, 0.9931633917],
+    "momentum": [-0.2303023691, 0.05767022814],
+    "nesterov": [-0.5073452343, 0.2645318451],
+    "adagrad": [-1.190840751, 1.009169601],
+    "rmsprop": [-1.116080413, 1.084621263],
+    "adadelta": [-1.199797054, 1.000202957],
+    "adam": [-1.153863875, 1.046380723],
+    "adamw": [-1.153301039, 1.045847224],
+    "adamax": [-1.155991991, 1.044524529],
+    "nadam": [-1.156123635, 1.044156742],
+    "radam": [-0.9536358803, 1.09365072],
+    "amsgrad": [-0.9069197329, 0.8286174116],
+}
 
 
 def check(capsys, arguments, expected, tolerance=1e-6):
@@ -19,7 +33,7 @@ def check(capsys, arguments, expected, tolerance=1e-6):
         assert found == wanted, (arguments, path)
 
 
-@pytest.mark.parametrize("area", ["core", "data"])
+@pytest.mark.parametrize("area", ["core", "data", "models"])
 def test_shared_cases(area, shared, capsys, monkeypatch):
     monkeypatch.chdir(shared)
     cases = [c for c in json.loads((shared / "cases.json").read_text()) if c["area"] == area]
@@ -43,3 +57,11 @@ def test_shared_cases(area, shared, capsys, monkeypatch):
 )
 def test_generated_cases(arguments, expected, capsys):
     check(capsys, arguments.split(), expected)
+
+
+@pytest.mark.parametrize("optimizer", ROSENBROCK)
+def test_optimizers_end_where_torch_does(optimizer, capsys):
+    # AMSGrad needs longer to part from Adam.
+    length = "--alpha 0.01 --epochs 400" if optimizer == "amsgrad" else "--alpha 5e-4 --epochs 100"
+    arguments = f"--surface rosenbrock --start=-1.2,1 --optimizer {optimizer} {length}"
+    check(capsys, arguments.split(), {"theta": ROSENBROCK[optimizer]})

@@ -53,3 +53,42 @@ def exact_line(x, y):
     rise = sum((a - x_mean) * b for a, b in zip(x, y, strict=True))
     slope = rise / sum((a - x_mean) ** 2 for a in x)
     return [float(y_mean - slope * x_mean), float(slope)]
+
+
+PREDICTIONS = {  # from θ and the table of terms
+    "curve": lambda theta, table: theta[0] * np.exp(theta[1] * table[:, 0]),
+}
+ROW_LOSSES = {  # from the prediction and the target, with Huber's δ at 1
+    "mae": lambda p, y: np.abs(p - y),
+    "huber": lambda p, y: np.where(np.abs(p - y) <= 1, (p - y) ** 2 / 2, np.abs(p - y) - 0.5),
+    "log": lambda p, y: np.logaddexp(0, p) - y * p,
+}
+
+
+def terms(model, x, scale="none"):
+    if model in ("slope", "curve"):
+        return x
+    return design(x ** [1, 2, 3] if model == "polynomial" else x, scale)
+
+
+def any_cost(theta, table, y, model="linear", cost="half-mse", ridge=0, share=1):
+    """Under sse a batch is only a `share` of the whole cost, and so bears that of the penalty."""
+    p = PREDICTIONS[model](theta, table) if model in PREDICTIONS else table @ theta
+    cost = "log" if model == "logistic" else cost
+    if cost in COSTS:
+        fit = weight(cost, len(y)) * np.sum((p - y) ** 2)
+    else:
+        fit = ROW_LOSSES[cost](p, y).mean()
+    penalised = theta if model in ("slope", "curve") else theta[1:]
+    return fit + (share if cost == "sse" else 1) * ridge * (penalised @ penalised) / 2
+
+
+def differences(function, theta, h=1e-6):
+    """The derivative by central differences, one row a parameter."""
+    nudges = h * np.eye(len(theta))
+    return np.array([(function(theta + d) - function(theta - d)) / (2 * h) for d in nudges])
+
+
+def sample_for(model, rows=23):
+    x, y = sample(rows)
+    return x, (np.arange(rows) % 3 + 2 * x[:, 0] > 3) * 1.0 if model == "logistic" else y

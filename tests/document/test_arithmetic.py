@@ -50,3 +50,28 @@ def test_notations(notation, model):
     written = write_out(Step(gdstudio.run(start=[1, -2]), 1), notation, (0, 1))
     assert written.lines[0] == [f"ŷ = {model} = 1 − 2 x"]
     assert written.table[-2] == ["and 95 more rows"]
+
+
+@pytest.mark.parametrize(
+    ("model", "cost"),
+    [("logistic", "mse"), ("slope", "mae"), ("polynomial", "sse"), ("curve", "huber")],
+)
+@pytest.mark.parametrize("optimizer", ["plain", "momentum", "adam"])
+def test_other_models_and_optimizers(model, cost, optimizer):
+    x, y = textbook.sample_for(model)
+    options = {"model": model, "cost": cost, "ridge": 0.5}
+    batching = {"variant": "mini-batch", "batch_size": 4, "hold_out": 0.3, "epochs": 1}
+    run = gdstudio.run(x, y, optimizer=optimizer, alpha=0.001, **options, **batching)
+    last, rows, (before, after) = len(run.theta) - 1, run.batch(2), run.thetas[1:3]
+    written, table = write_out(Step(run, 2), "theta", (last,)), textbook.terms(model, x)
+    gradient = textbook.differences(
+        lambda at: textbook.any_cost(at, table[rows], y[rows], share=4 / 16, **options), before
+    )
+    assert (rows + 1).tolist() == numbers(cells[0] for cells in written.table[1:5])
+    assert y[rows].tolist() == numbers(cells[2] for cells in written.table[1:5])
+    lines = written.as_text().splitlines()
+    *_, working, result = next(line for line in lines if line.startswith("(∂J")).split(" = ")
+    assert [gradient[last]] == numbers([result])
+    python = working.replace("×", "*").replace("−", "-")
+    assert eval(python) == pytest.approx(gradient[last], rel=1e-4)
+    assert [after[last]] == numbers([lines[-1].split(" = ")[-1]])

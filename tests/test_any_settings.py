@@ -1,0 +1,81 @@
+"""Whatever is asked for, the answer is a sound run or a ValueError, and never a warning."""
+
+import json
+
+import numpy as np
+import textbook
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import gdstudio
+from gdstudio.core.kinds import Choice, Real
+from gdstudio.core.settings import SPECS
+from gdstudio.core.step import Step
+from gdstudio.core.surfaces import SURFACE_TITLES
+from gdstudio.document.arithmetic import write_out
+from gdstudio.files.summary_text import summary_text
+
+X, Y = textbook.sample(12)
+CLASSES = np.arange(12) % 2
+DATA = [
+    (X, Y),
+    (X, CLASSES),
+    (X, X > 1),
+    (X[:1], Y[:1]),
+    (X[:2], CLASSES[:2]),
+    (0 * X, CLASSES),
+    (0 * X + 3, Y),
+    (X, 0 * Y),
+    (np.c_[X, X], CLASSES),
+    (1e49 * X, 1e49 * Y),
+    (1e-40 * X, 1e-40 * Y),
+    (1e9 + X, CLASSES),
+]
+LISTED = {
+    "surface": [""] * 20 + [*SURFACE_TITLES, "x", "log(x)+y", "sqrt(x*y)", "abs(x)", "-exp(x*y)"],
+    "formula": ["a", "a*x^b", "a/(b+x)", "sqrt(a*x)", "a*sin(b*x)+c", "log(a)*x", "0*a"],
+    "start": ["zeros", "random", (1e50, -1e50), (0, 1e-300)],
+    "epochs": [1, 2, 3, 30],
+    "points": [1, 2, 3, 20],
+    "features": [1, 2],
+    "degree": [1, 2, 10],
+}
+
+
+def values(name):
+    kind = SPECS[name].kind
+    if name in LISTED or isinstance(kind, Choice):
+        return st.sampled_from(LISTED.get(name) or list(kind.labels))
+    usual = [0.01, 0.5] if isinstance(kind, Real) else [2, 5]
+    return st.sampled_from([v for v in [*usual, kind.low, kind.high] if kind.low <= v <= kind.high])
+
+
+ALWAYS = {name: values(name) for name in ("epochs", "model", "optimizer", "surface", "points")}
+ONE_MORE = st.sampled_from(list(SPECS)).flatmap(lambda name: st.tuples(st.just(name), values(name)))
+
+
+@settings(max_examples=200)
+@given(
+    data=st.none() | st.sampled_from(DATA),
+    options=st.fixed_dictionaries(ALWAYS),
+    more=st.lists(ONE_MORE, min_size=2, max_size=10),
+)
+def test_any_settings(data, options, more):
+    options = options | dict(more)
+    if data and not options["surface"]:
+        options = {n: v for n, v in options.items() if not SPECS[n].generates_data}
+        options |= {"x": data[0], "y": data[1]}
+    try:
+        run = gdstudio.run(**options)
+    except ValueError as error:
+        assert type(error) is ValueError  # numpy's LinAlgError is one too, but explains nothing
+        return
+    json.dumps(run.as_dict(), allow_nan=False)
+    assert run.diagnosis in summary_text(run)
+    assert np.isfinite(run.costs).all()
+    if run.exact:
+        assert run.exact["cost"] <= run.cost_range[0] * (1 + 1e-6) + run.plan.tolerance
+    if run.steps:
+        step = Step(run, run.steps)
+        assert write_out(step, "theta", (0, 1)).lines
+        assert step.velocity.shape == run.theta.shape
