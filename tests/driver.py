@@ -57,8 +57,9 @@ class Driver:
 
     def unfold(self, title):
         section = self.window.controls.sections[title]
-        if not section.contents.isVisible():
+        if not section.heading.isChecked():
             self.click(section.heading)
+        return section.contents
 
     def click(self, button):
         if isinstance(button, str):
@@ -73,13 +74,16 @@ class Driver:
         self.settle()
 
     def field(self, name):
-        return self.window.findChild(QLineEdit, name) or self.window.findChild(QComboBox, name)
+        def find():
+            return self.window.findChild(QLineEdit, name) or self.window.findChild(QComboBox, name)
+
+        for title in ("Data", "Model", "Optimizer"):
+            if not find():
+                self.unfold(title)
+        return find()
 
     def type(self, name, text, settle=True):
         field = self.field(name)
-        if not field.isVisible():
-            for title in ("Data", "Model", "Optimizer"):
-                self.unfold(title)
         assert field.isVisible() and field.isEnabled()
         field.setFocus()
         field.selectAll()

@@ -1,11 +1,10 @@
 """Which resting place a descent reaches from each of many starts."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from gdstudio.core.arrays import Floats, Indices
+from gdstudio.core.arrays import CheckIn, Floats, Indices
 from gdstudio.core.plan import Plan
 from gdstudio.core.stretches import descend_together
 
@@ -13,7 +12,7 @@ _MOST_STEPS = 3000
 _MOST_BASINS = 12
 
 
-def basins(plan: Plan, starts: Floats, check_in: Callable[[], None]) -> tuple[Indices, Floats]:
+def basins(plan: Plan, starts: Floats, check_in: CheckIn) -> tuple[Indices, Floats]:
     """For (..., 2) starts: the number of the place each ends near (−1: none), and the places."""
     thetas = np.ascontiguousarray(starts.reshape(-1, 2).T)
     brief = replace(plan, settings=plan.definite, epochs=min(plan.epochs, _MOST_STEPS))

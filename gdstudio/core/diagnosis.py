@@ -4,6 +4,7 @@ Plain descent on a perfect bowl is judged more sharply, from theory, in `bowl_ve
 """
 
 import math
+from itertools import chain
 
 import numpy as np
 
@@ -206,7 +207,7 @@ def _unsettled(plan: Plan, trace: Trace) -> Verdict:
         reason = f"steps keep overshooting, and the cost is {where}."
         if plan.settings.cost == "mae" and plan.settings.plays_a_part("cost"):
             reason += " The slope of |e| never shrinks."
-        return Verdict("Oscillating", reason, (*other_rate(plan, lower=True), *decay))
+        return Verdict("Oscillating", reason, chain(other_rate(plan, lower=True), decay))
     reason, freed = f"the cost is still {where} after {count(trace.steps, 'step')}.", []
     if getattr(plan.optimizer, "weight_decay", 0):
         reason += " Weight decay also holds it back."
@@ -219,7 +220,7 @@ def _unsettled(plan: Plan, trace: Trace) -> Verdict:
         freed.append(Fix("Hold α constant", {"schedule": "constant"}))
     epochs = min(int(round_up(plan.epochs * 5)), plan.most_epochs)
     longer = (Fix(f"Use {count(epochs, 'epoch')}", {"epochs": epochs}),) * (epochs > plan.epochs)
-    fixes = (*freed, *other_rate(plan, lower=False), *longer)[:2]
+    fixes = chain(freed, other_rate(plan, lower=False), longer)
     return _blaming_scale(Verdict("Too slow", reason, fixes), plan)
 
 
@@ -227,4 +228,4 @@ def _blaming_scale(verdict: Verdict, plan: Plan) -> Verdict:
     if not plan.problem.needs_scaling or plan.settings.optimizer == "newton":  # blind to units
         return verdict
     reason = f"{verdict.reason} Unscaled features make the cost a narrow ravine."
-    return Verdict(verdict.outcome, reason, (STANDARDIZE, *verdict.fixes)[:2])
+    return Verdict(verdict.outcome, reason, chain([STANDARDIZE], verdict.suggestions))

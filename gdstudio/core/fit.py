@@ -1,41 +1,21 @@
 """The problem of fitting a model to data."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from gdstudio.core import limits, randomness
-from gdstudio.core.arrays import Floats, Indices
-from gdstudio.core.dataset import Dataset, as_classes
+from gdstudio.core import limits
+from gdstudio.core.arrays import CheckIn, Floats
 from gdstudio.core.fit_cost import FitCost
-from gdstudio.core.generator import Recipe
 from gdstudio.core.losses import Absolute, Huber, Log, Loss, Squared
-from gdstudio.core.models import Model
 from gdstudio.core.problem import Problem
 from gdstudio.core.quadratic import Quadratic, least_squares
+from gdstudio.core.sample import Rows, Sample
 from gdstudio.core.scaling import Scaling
 from gdstudio.core.settings import Settings
 from gdstudio.core.summary import Summary
-
-CheckIn = Callable[[], None]  # called now and then during long work, and may raise to cancel it
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Which rows a model learns from."""
-
-    source: Dataset | Recipe
-    model: Model
-    held_out: int  # how many rows are kept back
-    seed: int  # decides which
-
-    @classmethod
-    def of(cls, settings: Settings, data: Dataset | None) -> "Sample":
-        held_out = held_out_rows(settings, data.rows if data else settings.points)
-        source = data or Recipe.of(settings)
-        return cls(source, settings.chosen_model, held_out, settings.seed if held_out else 0)
 
 
 @dataclass(frozen=True)
@@ -52,26 +32,6 @@ class Measure:
             return cls(Log(), "log loss", settings.ridge)
         losses: dict[str, Loss] = {"mae": Absolute(), "huber": Huber(settings.huber_delta)}
         return cls(losses.get(settings.cost, Squared()), settings.cost, settings.ridge)
-
-
-class Rows:
-    """A sample's data, split and summarised. This is the only work that grows with the rows."""
-
-    def __init__(self, sample: Sample) -> None:
-        self.sample, source, model = sample, sample.source, sample.model
-        self.all = source.generate() if isinstance(source, Recipe) else source
-        self.training = as_classes(self.all) if model.classifies else self.all
-        self.held_out: Dataset | None = None
-        self.numbers: Indices | None = None  # of the training rows, among all
-        if sample.held_out:
-            order = randomness.for_split(sample.seed).permutation(self.all.rows)
-            kept_back, self.numbers = (
-                np.sort(order[: sample.held_out]),
-                np.sort(order[sample.held_out :]),
-            )
-            self.held_out, self.training = map(self.training.subset, (kept_back, self.numbers))
-        self.terms = model.expanded(self.training)
-        self.summary = Summary.of(self.terms)
 
 
 class Fit(Problem):
@@ -227,7 +187,3 @@ class Fit(Problem):
             solve = minima.best_logistic if isinstance(loss, Log) else minima.best_absolute
             best = solve(x, y, penalty, check_in)
         return best if best is None or steady is self.scaling else steady.to_data_units(best)
-
-
-def held_out_rows(settings: Settings, rows: int) -> int:
-    return min(max(round(settings.hold_out * rows), 1), rows - 1) if settings.hold_out else 0

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gdstudio.core.arrays import Floats
+from gdstudio.core.arrays import CheckIn, Floats
 from gdstudio.core.losses import Huber, Log
-from gdstudio.core.newton import FLAT, ROUNDING, CheckIn, Cost, newton
+from gdstudio.core.newton import FLAT, ROUNDING, Cost, newton
 
 
 def _carry_on() -> None:

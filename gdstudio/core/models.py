@@ -71,7 +71,6 @@ class Linear:
             return self.output(self.predict(theta, np.array(columns)))
 
 
-@dataclass(frozen=True)
 class Slope(Linear):
     title = "Slope only"
     intercept = many_features = False
@@ -99,7 +98,6 @@ class Polynomial(Linear):
         return np.asarray(recipe.intercept + recipe.slope * wave + recipe.noise * draws)
 
 
-@dataclass(frozen=True)
 class Logistic(Linear):
     title = "Logistic"
     straight, classifies = False, True

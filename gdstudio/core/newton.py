@@ -1,14 +1,12 @@
 """Damped Newton's method, for a convex loss of a linear model with a quadratic penalty."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from gdstudio.core.arrays import Floats
+from gdstudio.core.arrays import CheckIn, Floats
 from gdstudio.core.losses import Loss
-
-CheckIn = Callable[[], None]
 
 MAX_ITERATIONS = 200
 ROUNDING = 8 * np.finfo(float).eps  # relative error left by a few operations

@@ -5,7 +5,11 @@ To add one, write a class and list it in OPTIMIZERS. Its fields are the settings
 is the batch's gradient, and every array may have further axes for descents run side by side.
 """
 
+import math
+import operator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -55,7 +59,6 @@ class Momentum(Plain):
         return theta - now.alpha * v, (v,)
 
 
-@dataclass(frozen=True)
 class Nesterov(Momentum):
     title = "Nesterov"
     paper = "Nesterov, 1983; Sutskever et al., 2013"
@@ -158,7 +161,6 @@ class AdamW(Adam):
         return super().update(theta * (1 - now.alpha * self.weight_decay), g, state, now)
 
 
-@dataclass(frozen=True)
 class Adamax(Adam):
     title = "Adamax"
     equations = (Adam.equations[0], "u ← max(β₂ u, |g| + ε)", "θ ← θ − α m / (u (1 − β₁^t))")
@@ -172,28 +174,32 @@ class Adamax(Adam):
         return now.alpha / state[1]
 
 
-@dataclass(frozen=True)
 class NAdam(Adam):
     title = "NAdam"
     paper = "Dozat, 2016"
     equations = (
         *Adam.equations[:2],
         "μ = β₁ (1 − 0.96^(0.004 t) / 2), and μ′ the next",
-        "c ← 1 − (1 − c) μ,  S = s / (1 − β₂^t)",
-        "M = μ′ m / (1 − (1 − c) μ′) + (1 − μ) g / c",
-        Adam.equations[3],
+        "P = the product of every μ so far",
+        "M = μ′ m / (1 − P μ′) + (1 − μ) g / (1 − P)",
+        "θ ← θ − α M / (√(s / (1 − β₂^t)) + ε)",
     )
-    memory = ("m", "s", "c")
 
     def update(self, theta: Floats, g: Floats, state: State, now: Now) -> Update:
-        mu, next_mu = (self.beta1 * (1 - 0.96 ** (0.004 * t) / 2) for t in (now.t, now.t + 1))
-        product = (1 - state[2]) * mu
-        state = (*self.remember(g, state), 1 - product)
-        ahead = next_mu * state[0] / (1 - product * next_mu) + (1 - mu) * g / state[2]
+        mu, next_mu, products = self._mu(now.t), self._mu(now.t + 1), self._products
+        product, state = products[min(now.t, len(products)) - 1], self.remember(g, state)
+        ahead = next_mu / (1 - product * next_mu) * state[0] + (1 - mu) / (1 - product) * g
         return theta - self.step_sizes(state, now) * ahead, state
 
+    def _mu(self, t: int) -> float:
+        return self.beta1 * (1 - math.pow(0.96, 0.004 * t) / 2)
 
-@dataclass(frozen=True)
+    @cached_property
+    def _products(self) -> list[float]:
+        """After these few steps the product is too small to matter."""
+        return list(accumulate(map(self._mu, range(1, 100)), operator.mul))
+
+
 class RAdam(Adam):
     title = "RAdam"
     paper = "Liu et al., 2020"
@@ -214,7 +220,6 @@ class RAdam(Adam):
         return np.asarray(now.alpha * r * (1 - faded) ** 0.5 / (np.sqrt(state[1]) + self.epsilon))
 
 
-@dataclass(frozen=True)
 class AMSGrad(Adam):
     title = "AMSGrad"
     paper = "Reddi, Kale and Kumar, 2018"
@@ -248,7 +253,6 @@ class Lion(Plain):
         return theta - now.alpha * direction, (_average(state[0], g, self.beta2),)
 
 
-@dataclass(frozen=True)
 class Newton(Plain):
     title = "Newton"
     paper = "Nocedal and Wright, 2006, section 3.3"
@@ -259,7 +263,6 @@ class Newton(Plain):
         return theta - now.alpha * now.objective.newton_step(theta, g, now.batch), ()
 
 
-@dataclass(frozen=True)
 class LineSearch(Plain):
     title = "Line search"
     paper = "Armijo, 1966"

@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from gdstudio.core import limits, randomness
-from gdstudio.core.arrays import Floats
+from gdstudio.core.arrays import CheckIn, Floats
 from gdstudio.core.batches import Batches
 from gdstudio.core.dataset import Dataset, check_classes, check_size, feature_names
-from gdstudio.core.fit import CheckIn, Fit, Measure, Sample, held_out_rows
+from gdstudio.core.fit import Fit, Measure
 from gdstudio.core.numbers import count, round_down, round_up, show
 from gdstudio.core.plan import BEGINNING, Origin, Plan
 from gdstudio.core.problem import Problem, SurfaceProblem
+from gdstudio.core.sample import Sample, held_out_rows
 from gdstudio.core.settings import SPECS, Settings
 from gdstudio.core.stretches import values_per_step
 from gdstudio.core.tuning import trial

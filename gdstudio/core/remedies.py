@@ -1,6 +1,7 @@
 """Changes of settings that cure a run: from its forecast on a bowl, and elsewhere by trial."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -54,13 +55,12 @@ def calm_the_noise(plan: Plan, forecast: Forecast) -> tuple[Fix, ...]:
     return (*fixes, Fix("Use batch", {"variant": "batch", **changes}))
 
 
-def other_rate(plan: Plan, *, lower: bool) -> tuple[Fix, ...]:
+def other_rate(plan: Plan, *, lower: bool) -> Iterator[Fix]:
     alpha = plan.optimizer.natural_alpha or tuned_alpha(plan)
     if lower and alpha >= plan.alpha:
         alpha = round_down(plan.alpha / 3)
-    if alpha < limits.SMALLEST_ALPHA or (not lower and alpha <= plan.alpha):
-        return ()
-    return (Fix(f"Use α = {show(alpha)}", {"alpha": alpha, "scale": plan.problem.scale}),)
+    if alpha >= limits.SMALLEST_ALPHA and (lower or alpha > plan.alpha):
+        yield Fix(f"Use α = {show(alpha)}", {"alpha": alpha, "scale": plan.problem.scale})
 
 
 def another_start(plan: Plan) -> tuple[Fix, ...]:

@@ -1,12 +1,12 @@
 """The cost over two parameters, with the others held still: what a contour plot shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from gdstudio.core.arrays import Floats
+from gdstudio.core.arrays import CheckIn, Floats
 from gdstudio.core.fit_cost import FitCost
 from gdstudio.core.objective import Batch, Objective
 from gdstudio.core.quadratic import least_squares
@@ -31,7 +31,7 @@ class Slice:
         thetas[:, list(self.pair)] = points.reshape(len(thetas), -1)
         return thetas
 
-    def costs(self, points: Floats, check_in: Callable[[], None] = lambda: None) -> Floats:
+    def costs(self, points: Floats, check_in: CheckIn = lambda: None) -> Floats:
         """At each of (..., 2) points; NaN where the cost has no value."""
         with np.errstate(all="ignore"):
             if self.is_bowl:

@@ -1,13 +1,12 @@
 """The inside of one update: its rows, its gradient, and the gradients it might have had."""
 
 from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from gdstudio.core.arrays import Floats, Indices
+from gdstudio.core.arrays import CheckIn, Floats, Indices
 from gdstudio.core.objective import Batch, Objective
 from gdstudio.core.optimizers import Now, State
 from gdstudio.core.run import Run
@@ -138,7 +137,7 @@ class Step:
 
 
 @_quietly
-def batch_costs(run: Run, check_in: Callable[[], None] = lambda: None) -> Floats:
+def batch_costs(run: Run, check_in: CheckIn = lambda: None) -> Floats:
     """Entry k is the cost of update k's batch just before that update, as training logs print."""
     objective, batches = run.plan.problem.objective, run.plan.batches
     costs = np.empty(run.steps + 1)

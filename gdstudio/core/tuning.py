@@ -52,6 +52,10 @@ def _try_rates(plan: Plan) -> Trial:
         start_cost = objective.costs(plan.start[None], sample)[0]
         # A rate counts only if all below it are sound too: beyond the edge, luck decides.
         sound = (np.abs(costs) < 1e100).all(axis=0) & (costs[-1] <= start_cost + plan.tolerance)
+        if plan.batches.whole:  # nor does one that throws the first steps far up the walls
+            early = np.array([objective.costs(each.T, sample) for each in path[:20]])
+            drop = start_cost - costs[:, sound].min(initial=start_cost)
+            sound &= early.max(axis=0) <= start_cost + drop + plan.tolerance
         usable = max(1, len(_RATES) if sound.all() else _last_sound(sound) + 1)
         costs = np.nan_to_num(costs[:, :usable], nan=np.inf)
         scores = np.log(costs - costs.min() + plan.tolerance + 1e-300).mean(axis=0)

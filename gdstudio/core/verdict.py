@@ -1,6 +1,9 @@
 """What is said about a finished run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from typing import Any, Literal
 
 Outcome = Literal[
@@ -26,8 +29,12 @@ class Fix:
 class Verdict:
     outcome: Outcome
     reason: str
-    fixes: tuple[Fix, ...] = ()
+    suggestions: Iterable[Fix] = ()  # may need a trial of rates, so they are drawn only on request
     at_rest: bool = False  # the gradient has vanished, and no lower cost is known
+
+    @cached_property
+    def fixes(self) -> tuple[Fix, ...]:
+        return tuple(islice(self.suggestions, 2))
 
     @property
     def status(self) -> str:

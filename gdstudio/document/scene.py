@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from gdstudio.core.fit import CheckIn, Fit
+from gdstudio.core.arrays import CheckIn
+from gdstudio.core.fit import Fit
 from gdstudio.core.plan import Plan
 from gdstudio.core.planning import make_plan
 from gdstudio.core.problem import Problem
@@ -95,6 +96,7 @@ def compute(
         yield Scene(project, tuple(runs))
     for index in sorted(growing, key=lambda each: each != project.selected):
         for run in growing[index]:
+            _ = run.verdict and run.verdict.fixes  # found here, so the window need not wait
             runs[index] = run
             yield Scene(project, tuple(runs))
 

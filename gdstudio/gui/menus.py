@@ -112,7 +112,7 @@ class Menus(QObject):
         self._add(menu, "Cancel computing", self._studio.stop_computing, "Esc")
 
     def _runs(self, menu: QMenu) -> None:
-        runs, studio = self._window.controls.runs, self._studio
+        runs, studio = self._window.runs, self._studio
         self._add(menu, "Pin this run", runs.pin, "P")
         self._add(menu, "Continue from here", runs.branch, "C")
         self._add(menu, "Next run", lambda: studio.select(studio.project.selected + 1), "N")

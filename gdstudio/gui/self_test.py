@@ -113,8 +113,10 @@ def _keep_project(window: Window, folder: Path) -> None:
 
 
 def _compare(window: Window, _: Path) -> None:
-    window.controls.runs.three_variants()
-    window.controls.runs.sweep("alpha")
+    for section in window.controls.sections.values():
+        section.unfold()
+    window.runs.three_variants()
+    window.runs.sweep("alpha")
     _wait(lambda: window.settled)
     side = window.board.side
     _expect(side is not None and side.sweep.result is not None, "the sweep")

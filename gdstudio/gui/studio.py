@@ -131,6 +131,11 @@ class Studio(QObject):
         self._worker.start(job)
         self.project_changed.emit()
 
+    def announce(self) -> None:
+        """Have every panel show the state afresh."""
+        self.project_changed.emit()
+        self.changed.emit()
+
     def stop_computing(self) -> None:
         self._worker.cancel()
         self.player.more_coming = False
@@ -156,7 +161,10 @@ class Studio(QObject):
         self.view = replace(self.view, zooms=kept)
 
     def _back_out(self, error: Exception) -> None:
+        could_go_back = self.document.can_undo
         self.document.abandon_edit()
+        if could_go_back and not self.up_to_date:  # the edit before it was never computed
+            self.recompute()
         self.project_changed.emit()
         if not isinstance(error, ValueError | MemoryError):
             raise error

@@ -15,6 +15,7 @@ from gdstudio.gui.panels.transport import Transport
 from gdstudio.gui.panels.verdict_bar import VerdictBar
 from gdstudio.gui.plots.plot import Plot
 from gdstudio.gui.recovery import Recovery
+from gdstudio.gui.run_actions import RunActions
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import column, icon, row
 from gdstudio.gui.widgets.containers import card
@@ -28,8 +29,9 @@ class Window(QMainWindow):
         self.studio = Studio(self, project or Project())
         self.files = FileActions(self, self.studio)
         self.recovery = Recovery(self, self.studio)
-        self.controls = Controls(self.studio, self.files)
+        self.runs = RunActions(self, self.studio)
         self.board = Board(self.studio)
+        self.controls = Controls(self.studio, self.files, self.runs, self.board.data.set_editing)
         self.transport = Transport(self.studio.player)
         self.readouts = Readouts(self.studio)
         self.verdict = VerdictBar(self.studio)
@@ -37,7 +39,6 @@ class Window(QMainWindow):
         self._lay_out()
         theme.dress()  # last: under a style sheet, building each widget is several times slower
 
-        self.controls.data.edit_points.toggled.connect(self.board.data.set_editing)
         self.studio.changed.connect(self.transport.refresh)
         self.studio.project_changed.connect(self._show_title)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
@@ -116,4 +117,4 @@ class Window(QMainWindow):
     def _dress(self, *_: object, choice: str | None = None) -> None:
         theme.choose(choice or preferences.theme_choice())
         theme.dress()
-        self.studio.changed.emit()
+        self.studio.announce()

@@ -115,7 +115,7 @@ def frames(rows, size, epochs, targets):
 
 def turning(surface):
     with opened(Settings(surface=surface)) as window:
-        window.controls.runs.race()
+        window.runs.race()
         settle(window)
         window.studio.player.scrub(1)
         relief = window.board.fit_tile.currentWidget().relief

@@ -131,7 +131,7 @@ def test_data_are_shared_unless_told_otherwise(app):
     app.type("noise", 2)
     assert [entry.settings.noise for entry in app.studio.project.runs] == [2, 2]
     app.unfold("Runs")
-    app.tick(app.window.controls.runs.shared)
+    app.tick(app.unfold("Runs").shared)
     app.type("noise", 3)
     assert [entry.settings.noise for entry in app.studio.project.runs] == [2, 3]
     assert app.board.contour.legend(app.studio.scene)[0].text == "runs on other costs left out"

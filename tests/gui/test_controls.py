@@ -49,7 +49,7 @@ def test_the_folded_settings_reach_the_run(app):
     app.choose("order", "in-order")
     expected = gdstudio.run(variant="mini-batch", cost="mse", order="in-order", **typed)
     assert np.array_equal(app.run.thetas, expected.thetas)
-    app.click(app.window.controls.data.reroll)
+    app.click(app.unfold("Data").reroll)
     assert app.settings.seed != 3
     assert app.field("seed").text() == str(app.settings.seed)
 

@@ -24,7 +24,7 @@ def project(**settings):
 
 def pick(app, name, value):
     """Straight to one choice, as a click in the open list would."""
-    box = app.window.controls.model.surface if name == "surface" else app.field(name)
+    box = app.unfold("Model").surface if name == "surface" else app.field(name)
     box.setCurrentIndex(box.findData(value))
     box.activated.emit(box.currentIndex())
     app.settle()
@@ -32,7 +32,7 @@ def pick(app, name, value):
 
 def test_each_optimizer_shows_only_its_own_settings_and_its_formula(app):
     app.unfold("Optimizer")
-    section = app.window.controls.optimizer
+    section = app.unfold("Optimizer")
     expected = {
         "plain": {},
         "nesterov": {"momentum": "0.9"},
@@ -202,7 +202,7 @@ def test_each_surface_is_drawn_flat_and_in_relief(app, surface):
 
 def test_a_typed_surface_points_at_its_mistake_then_names_its_saddle(app):
     app.unfold("Model")
-    box = app.window.controls.model.surface
+    box = app.unfold("Model").surface
     pick(app, "surface", box.itemData(box.count() - 1))
     app.type("surface", "x^2 - y^^2")
     assert app.verdict.outcome.text() == "Not changed" and "character" in app.verdict.reason.text()

@@ -141,7 +141,7 @@ def test_every_example_converges_and_gives_credit(app):
         action.trigger()
         app.settle()
         assert app.verdict.outcome.text() == "Converged"
-        assert example.credit in app.window.controls.data.source.text()
+        assert example.credit in app.unfold("Data").source.text()
     menu.actions()[0].trigger()
     app.settle()
     assert (app.studio.project.data, app.run.alpha) == (None, 0.1)
@@ -149,7 +149,7 @@ def test_every_example_converges_and_gives_credit(app):
 
 def test_scaling_is_named_offered_and_shown(app):
     app.type("x_max", 500)
-    section = app.window.controls.data
+    section = app.unfold("Data")
     app.tick(section.standardize)
     assert app.verdict.outcome.text() == "Too slow" and "Unscaled" in app.verdict.reason.text()
     app.type("alpha", 0.1)

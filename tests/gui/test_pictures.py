@@ -216,6 +216,7 @@ def test_users_text_stays_text(open_window):
     name = "<b>lr<0.1</b> & <img src=x>"
     data = Dataset(np.array([[1.0], [1.0]]), np.array([1.0, 2.0]), (name,), name, name)
     app = open_window(Project(data, (Entry(name=name), Entry(look=1))))
+    app.unfold("Data")
     holders = [label for label in app.window.findChildren(QLabel) if name in label.text()]
     assert len(holders) >= 3
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in holders)

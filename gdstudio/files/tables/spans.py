@@ -66,7 +66,10 @@ def plain_numbers(text: bytes, delimiter: str, mark: str | None) -> Floats | Non
     foreign = set(".,[") - {mark, delimiter}  # JSON would give these another meaning
     if simdjson is None or any(ord(character) in text for character in foreign):
         return None
-    cells = text.translate(bytes.maketrans(f",{delimiter}\n".encode(), b".,,"))
+    if delimiter == ",":  # the commonest case, for which replace is several times quicker
+        cells = text.replace(b"\n", b",")
+    else:
+        cells = text.translate(bytes.maketrans(f",{delimiter}\n".encode(), b".,,"))
     try:
         array = simdjson.Parser().parse(b"[%b]" % cells)
         return np.frombuffer(array.as_buffer(of_type="d")).copy()  # type: ignore[union-attr]

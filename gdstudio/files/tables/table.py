@@ -1,8 +1,10 @@
 """A table that has been read, and the data sets that can be chosen from it."""
 
+import operator
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import reduce
 from itertools import islice
 
 import numpy as np
@@ -56,8 +58,11 @@ class Table:
         """The rows that have a value in every chosen column. A two-valued y becomes 0 and 1."""
         chosen = self._choose(x, y)
         values = [column.values() for column in chosen]
-        keep = np.logical_and.reduce([~np.isnan(column) for column in values])
-        notes = [*self._body.notes, *self._notes_on_gaps(chosen, values, int((~keep).sum()))]
+        keep = ~reduce(operator.or_, map(np.isnan, values))
+        notes = [
+            *self._body.notes,
+            *self._notes_on_gaps(chosen, values, len(keep) - int(np.count_nonzero(keep))),
+        ]
         labels = chosen[-1].labels.names() if self.two_valued[y] else None
         notes += self._leave_out_totals(values, keep)
         if not keep.any():
@@ -65,7 +70,7 @@ class Table:
         if not keep.all():
             values = [column[keep] for column in values]
         return Dataset(
-            np.array(values[:-1]).T,  # the transpose is in Fortran order
+            values[0][:, None] if len(x) == 1 else np.array(values[:-1]).T,  # Fortran order
             values[-1],
             tuple(self.names[place] for place in x),
             self.names[y],

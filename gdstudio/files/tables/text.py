@@ -111,13 +111,9 @@ class TextChunk(Chunk):
 
     def numbers(self, width: int, mark: str | None) -> Floats | None:
         values = plain_numbers(self._bytes, self.delimiter, mark)
-        if values is None:
+        if values is None or len(values) != self.height * width:
             return None
-        # The text without its cells shows at a glance whether every line has the same shape.
-        skeleton = self._bytes.translate(
-            None, b"0123456789+-eE., \t".replace(self.delimiter.encode(), b"")
-        )
-        line = f"{self.delimiter * (width - 1)}\n".encode()
-        return (
-            values.reshape(self.height, width) if skeleton + b"\n" == line * self.height else None
-        )
+        data = np.frombuffer(self._bytes, np.uint8)
+        breaks = data[np.flatnonzero((data == ord(self.delimiter)) | (data == ord("\n")))]
+        is_regular = np.all(breaks[width - 1 :: width] == ord("\n"))
+        return values.reshape(self.height, width) if is_regular else None

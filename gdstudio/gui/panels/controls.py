@@ -1,5 +1,8 @@
 """The left-hand panel: four controls, and the rest folded away."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
@@ -11,6 +14,7 @@ from gdstudio.gui.panels.fields import why_not
 from gdstudio.gui.panels.method_sections import ModelSection, OptimizerSection
 from gdstudio.gui.panels.runs_section import RunsSection
 from gdstudio.gui.panels.slider_fields import AlphaField, BatchSizeField, NoiseField
+from gdstudio.gui.run_actions import RunActions
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import STRETCH, column, explain, label
 from gdstudio.gui.widgets.containers import Section
@@ -20,7 +24,13 @@ _CONTENT_WIDTH = 248
 
 
 class Controls(QScrollArea):
-    def __init__(self, studio: Studio, files: FileActions) -> None:
+    def __init__(
+        self,
+        studio: Studio,
+        files: FileActions,
+        runs: RunActions,
+        edit_points: Callable[[bool], None],
+    ) -> None:
         super().__init__()
         self._studio = studio
         spec = SPECS["variant"]
@@ -34,15 +44,15 @@ class Controls(QScrollArea):
         self.notes = label(muted=True, wrap=True)
         self.notes.hide()
 
-        self.data, self.runs = DataSection(studio, files), RunsSection(studio)
-        self.model, self.optimizer = ModelSection(studio), OptimizerSection(studio)
-        contents = {
-            "Data": self.data,
-            "Model": self.model,
-            "Optimizer": self.optimizer,
-            "Runs": self.runs,
+        builders: dict[str, Callable[[], QWidget]] = {
+            "Data": partial(DataSection, studio, files, edit_points),
+            "Model": partial(ModelSection, studio),
+            "Optimizer": partial(OptimizerSection, studio),
+            "Runs": partial(RunsSection, studio, runs),
         }
-        self.sections = {title: Section(title, widget) for title, widget in contents.items()}
+        self.sections = {
+            title: Section(title, partial(self._filled, build)) for title, build in builders.items()
+        }
 
         panel = QWidget()
         panel.setLayout(
@@ -63,6 +73,11 @@ class Controls(QScrollArea):
         self.setFixedWidth(_CONTENT_WIDTH + 12)
         studio.project_changed.connect(self._refresh)
         studio.changed.connect(self._refresh)
+
+    def _filled(self, build: Callable[[], QWidget]) -> QWidget:
+        contents = build()
+        self._studio.announce()
+        return contents
 
     def _refresh(self) -> None:
         scene = self._studio.scene

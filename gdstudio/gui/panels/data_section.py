@@ -1,6 +1,7 @@
 """Where the data come from, how they are generated, and whether they are scaled."""
 
 import random
+from collections.abc import Callable
 
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
@@ -16,7 +17,9 @@ _GENERATOR = ("points", "features", "intercept", "slope", "x_min", "x_max", "out
 
 
 class DataSection(QWidget):
-    def __init__(self, studio: Studio, files: FileActions) -> None:
+    def __init__(
+        self, studio: Studio, files: FileActions, edit_points: Callable[[bool], None]
+    ) -> None:
         super().__init__()
         self._studio = studio
         self.source = label(muted=True, wrap=True)
@@ -30,6 +33,7 @@ class DataSection(QWidget):
         )
         self.edit_points = button("Edit on plot", lambda: None, "Add, drag and delete points.")
         self.edit_points.setCheckable(True)
+        self.edit_points.toggled.connect(edit_points)
         self._editing = QWidget()
         self._editing.setLayout(
             row(self.edit_points, button("Edit table…", files.edit_table), gap=6)

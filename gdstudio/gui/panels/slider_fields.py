@@ -4,8 +4,8 @@ import math
 
 from PySide6.QtWidgets import QLayout
 
-from gdstudio.core.fit import held_out_rows
 from gdstudio.core.numbers import show
+from gdstudio.core.sample import held_out_rows
 from gdstudio.core.surfaces import MAX_CONDITION
 from gdstudio.gui.panels.fields import Field
 from gdstudio.gui.studio import Studio

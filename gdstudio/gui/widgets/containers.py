@@ -1,6 +1,9 @@
 """The boxes that the window is made of."""
 
-from PySide6.QtCore import QSize
+from collections.abc import Callable
+from itertools import pairwise
+
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from gdstudio.gui import theme
@@ -16,22 +19,36 @@ def card(layout: QLayout, margins: tuple[int, int, int, int] = (12, 8, 12, 8)) -
 
 
 class Section(QWidget):
-    """A heading that unfolds its contents on request."""
+    """A heading that unfolds its contents on request. Launching does not wait to build them."""
 
-    def __init__(self, title: str, contents: QWidget) -> None:
+    def __init__(self, title: str, build: Callable[[], QWidget]) -> None:
         super().__init__()
-        self.contents = contents
+        self._build = build
+        self.contents: QWidget | None = None
         self.heading = button(
             f" {title}", lambda: self.unfold(self.heading.isChecked()), "", "section"
         )
         self.heading.setCheckable(True)
         self.heading.setFont(theme.font(bold=True))
         self.heading.setIconSize(QSize(12, 12))
-        contents.setContentsMargins(0, 0, 0, 12)
-        self.setLayout(column(self.heading, contents, gap=0))
+        self._layout = column(self.heading, gap=0)
+        self.setLayout(self._layout)
         self.unfold(False)
 
     def unfold(self, unfolded: bool = True) -> None:
         self.heading.setChecked(unfolded)
         self.heading.setIcon(icon("down" if unfolded else "right"))
-        self.contents.setVisible(unfolded)
+        if unfolded and not self.contents:
+            self.contents = self._build()
+            self.contents.setContentsMargins(0, 0, 0, 12)
+            self._layout.addWidget(self.contents)
+            # Tab should reach them straight after their heading, not last of all.
+            stops = [
+                w
+                for w in self.contents.findChildren(QWidget)
+                if w.focusPolicy() & Qt.FocusPolicy.TabFocus and w.window() is self.window()
+            ]
+            for first, second in pairwise([self.heading, *stops]):
+                self.setTabOrder(first, second)
+        if self.contents:
+            self.contents.setVisible(unfolded)
