@@ -1,4 +1,4 @@
-"""Names for the types used throughout."""
+"""The types used throughout, and the one product that they all need."""
 
 from collections.abc import Callable
 
@@ -8,3 +8,11 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.integer]
 CheckIn = Callable[[], None]  # called now and then during long work, and may raise to cancel it
+
+
+def weigh(rows: Floats, weights: Floats) -> Floats:
+    """Σᵢ weights[i] · rows[i], where any further axes of `weights` hold separate sums."""
+    total: Floats = (
+        weights.dot(rows) if weights.ndim == 1 else np.einsum("ij...,i...->j...", rows, weights)
+    )
+    return total

@@ -7,7 +7,7 @@ from itertools import repeat
 
 import numpy as np
 
-from gdstudio.core.arrays import Floats, Indices
+from gdstudio.core.arrays import Floats, Indices, weigh
 from gdstudio.core.dataset import Dataset
 from gdstudio.core.losses import Loss, Squared
 from gdstudio.core.models import Curve, Model
@@ -66,9 +66,7 @@ class FitCost(Objective):
     def summed_gradient(self, theta: Floats, batch: Batch) -> Floats:
         """The chain rule, summed over the rows: Σ ∂loss/∂prediction · ∂prediction/∂θ."""
         slopes = _real(self.loss.slope(self.model.predict(theta, batch.x), batch.y), batch)
-        return np.asarray(
-            np.einsum("pr...,r...->p...", self.model.jacobian(theta, batch.x), slopes)
-        )
+        return weigh(self.model.jacobian(theta, batch.x).swapaxes(0, 1), slopes)
 
     def hessian(self, theta: Floats, batch: Batch) -> Floats:
         predictions, jacobian = (

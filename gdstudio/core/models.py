@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from gdstudio.core.arrays import Floats
+from gdstudio.core.arrays import Floats, weigh
 from gdstudio.core.dataset import Dataset
 from gdstudio.core.formula import Formula, parse_formula
 from gdstudio.core.losses import sigmoid
@@ -42,7 +42,7 @@ class Linear:
         return ["intercept"] * self.intercept + list(self.term_names(x_names))
 
     def predict(self, theta: Floats, x: Floats) -> Floats:
-        return np.asarray(np.einsum("pr...,p...->r...", x, theta))
+        return weigh(x, theta)
 
     def jacobian(self, theta: Floats, x: Floats) -> Floats:
         """How each prediction changes with each parameter: (parameters, rows, ...)."""

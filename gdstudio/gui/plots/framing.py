@@ -36,6 +36,8 @@ def frame_space(space: Space, frame: SteadyFrame) -> tuple[Ranges, bool]:
     scene, problem = space.scene, space.scene.problem
     runs = [scene.run, *(each.run for each in space.drawn)]
     starts = np.vstack([space.path(run, 0, 1) for run in runs])
+    if problem.rows and (problem.parameters > 2 or problem.minimum is None):
+        starts = np.vstack([starts, _way(space, starts)])
     if isinstance(problem, SurfaceProblem):
         points, equal, margin = (
             np.vstack([np.reshape(problem.surface.frame, (2, 2)).T, starts]),
@@ -64,6 +66,17 @@ def frame_space(space: Space, frame: SteadyFrame) -> tuple[Ranges, bool]:
     return frame.around(axes, ranges(margin / 4), ranges(margin)), equal
 
 
+def _way(space: Space, starts: Floats) -> Floats:
+    """The corners of the selected path, which can wander where a slice or a guess hides why."""
+    run, end = space.scene.run, np.clip(space.held[space.pair], -1e60, 1e60)
+    if not run.trace.finished or run.status == "diverged":
+        return starts
+    far = 3 * np.abs(starts - end).max()
+    steps = np.geomspace(1, run.steps + 1, 200).astype(int) - 1
+    way = np.clip(run.trace.thetas[steps][:, space.pair], end - far, end + far)
+    return np.asarray(way[np.r_[way.argmin(axis=0), way.argmax(axis=0)]])
+
+
 def _around_bowl(space: Space, starts: Floats, *, wide: bool) -> tuple[Floats, bool]:
     """Room for the starts, the minimum and any stable first step: the same for every such α."""
     fit, best = space.scene.fit, space.held[space.pair]
@@ -82,12 +95,7 @@ def _around_bowl(space: Space, starts: Floats, *, wide: bool) -> tuple[Floats, b
 
 
 def _around_path(space: Space, starts: Floats) -> tuple[Floats, bool]:
-    """The starts, the end, and the selected run's way between them, unless it strays far."""
-    run, end = space.scene.run, np.clip(space.held[space.pair], -1e60, 1e60)
-    if run.destination is None and run.trace.finished and run.status != "diverged":
-        far = 3 * np.abs(starts - end).max()
-        way = np.clip(run.trace.thetas[:: 1 + run.steps // 2000, space.pair], end - far, end + far)
-        starts = np.vstack([starts, way])
+    end = np.clip(space.held[space.pair], -1e60, 1e60)
     reach = np.maximum(np.abs(starts - end).max(axis=0), 0.1 * np.abs(end))
     reach[reach == 0] = reach.max() or 1
     if equal := space.scene.run.scale == "standardize" or bool(reach.max() < 15 * reach.min()):
