@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QStandardPaths, QTimer
-from PySide6.QtGui import QColor, QFontInfo, QPixmap
+from PySide6.QtGui import QColor, QFontInfo, QImage, QPixmap
 
 from gdstudio.core.settings import Settings
 from gdstudio.document.document import Document
@@ -70,7 +70,7 @@ def _look(window: Window, _: Path) -> None:
     _expect(not icon("gdstudio").pixmap(32).isNull(), "the icon")
     _expect(not QPixmap(str(theme.RESOURCES / "icons" / "down.svg")).isNull(), "SVG images")
     for plot in (window.board.data, window.board.contour, window.board.loss):
-        image = plot.grab().toImage().convertToFormat(plot.grab().toImage().Format.Format_RGB32)
+        image = plot.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
         ink = QColor(theme.current().run_colour(0)).rgb()
         _expect(ink in np.frombuffer(image.constBits(), np.uint32), f"the {plot.key} plot")
 
