@@ -47,8 +47,7 @@ class _Record:
         self._costs, self._costed = np.empty((len(self._objectives), room)), 0
         with np.errstate(all="ignore"):
             self._cost(self.thetas[:1])
-        usual = max(abs(self._costs[0, 0]), problem.flat_cost, plan.tolerance * 1e6)
-        self._hopeless = _HOPELESS_GROWTH * usual
+        self._hopeless = _HOPELESS_GROWTH * plan.usual_cost(self._costs[0, 0])
 
     def add(self, path: Floats) -> None:
         first, stop = self.done + 1, self.done + 1 + len(path)

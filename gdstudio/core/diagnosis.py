@@ -62,7 +62,7 @@ def _converged(plan: Plan, trace: Trace) -> Verdict:
 
 def _undefined(plan: Plan, trace: Trace) -> Verdict | None:
     objective = plan.problem.objective
-    if not trace.blew_up or trace.costs[-1] > 100 * _usual_cost(plan, trace):
+    if not trace.blew_up or trace.costs[-1] > 100 * plan.usual_cost(trace.costs[0]):
         return None
     if not np.isfinite(objective.gradient(trace.thetas[-1], objective.whole_set)).all():
         reason = f"the cost has no finite slope where step {trace.steps + 1:,} begins."
@@ -79,17 +79,13 @@ def _runaway(plan: Plan, trace: Trace) -> Verdict | None:
     earlier, late = costs[-2 * third :][:third], costs[-third:]
     # A zigzag's median can land on either side, so its peaks must be growing too.
     growing = all(level(late) > 1.5 * abs(level(earlier)) for level in (np.median, np.max))
-    swelling = growing and last > start + 10 * _usual_cost(plan, trace)
+    swelling = growing and last > start + 10 * plan.usual_cost(trace.costs[0])
     rises = np.diff(late)
     ever_faster = len(rises) >= 5 and rises[0] > 0 and np.all(np.diff(rises) > 0)
     if trace.blew_up or swelling or (ever_faster and last > start):
         reason = f"at the rate {show(plan.alpha)}, the cost keeps growing."
         return _blaming_scale(Verdict("Diverged", reason, other_rate(plan, lower=True)), plan)
     return None
-
-
-def _usual_cost(plan: Plan, trace: Trace) -> float:
-    return float(max(abs(trace.costs[0]), plan.problem.flat_cost, 1e6 * plan.tolerance))
 
 
 def _bottomless(plan: Plan, trace: Trace) -> Verdict | None:
@@ -103,7 +99,9 @@ def _bottomless(plan: Plan, trace: Trace) -> Verdict | None:
     for direction in (-gradient / np.abs(gradient).max(), *axes, *-axes):
         ahead = objective.costs(theta + distances * direction)
         ahead = ahead[: np.argmax(np.r_[ahead, -np.inf] == -np.inf) + 1]  # up to any overflow
-        if np.all(np.diff(ahead) < 0) and ahead[-1] < trace.costs[-1] - _usual_cost(plan, trace):
+        if np.all(np.diff(ahead) < 0) and ahead[-1] < trace.costs[-1] - plan.usual_cost(
+            trace.costs[0]
+        ):
             shape = "down a saddle" if np.linalg.det(hessian) < 0 else "downhill"
             reason = f"the cost is {show(trace.costs[-1])}, and falls for ever {shape}."
             return Verdict("No minimum", reason)

@@ -70,6 +70,10 @@ class Plan:
     def tolerance(self) -> float:
         return self.problem.tolerance(self.start)
 
+    def usual_cost(self, start_cost: float) -> float:
+        """The size of an ordinary cost in this run, against which growth is judged."""
+        return float(max(abs(start_cost), self.problem.flat_cost, 1e6 * self.tolerance))
+
     @property
     def is_perfect_fit(self) -> bool:
         """Whether the minimum cost is 0, but for rounding."""

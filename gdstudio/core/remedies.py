@@ -36,7 +36,7 @@ def better_alpha(plan: Plan, forecast: Forecast) -> float:
 def finish_in_time(plan: Plan, forecast: Forecast) -> tuple[Fix, ...]:
     """A better rate, with more epochs if that alone is not enough."""
     alpha = better_alpha(plan, forecast)
-    epochs = _epochs_needed(plan.epochs, forecast, alpha)
+    epochs = _epochs_needed(plan, forecast, alpha)
     parts = [f"α = {show(alpha)}"] if alpha != plan.alpha else []
     if epochs != plan.epochs:
         parts.append(count(epochs, "epoch"))
@@ -49,9 +49,10 @@ def calm_the_noise(plan: Plan, forecast: Forecast) -> tuple[Fix, ...]:
     smaller = round_down(plan.alpha / 3)
     if forecast.steps_to(100 * plan.tolerance, smaller) <= plan.steps:
         fixes.append(Fix(f"Use α = {show(smaller)}", _changes(plan, smaller, plan.epochs)))
-    whole = forecast.with_batches(plan.varied(variant="batch").batches)
+    as_batch = plan.varied(variant="batch")
+    whole = forecast.with_batches(as_batch.batches)
     alpha = plan.alpha if plan.alpha < whole.bowl.alpha_limit else whole.brisk_alpha()
-    changes = _changes(plan, alpha, _epochs_needed(plan.epochs, whole, alpha))
+    changes = _changes(plan, alpha, _epochs_needed(as_batch, whole, alpha))
     return (*fixes, Fix("Use batch", {"variant": "batch", **changes}))
 
 
@@ -79,10 +80,9 @@ def _changes(plan: Plan, alpha: float, epochs: int) -> dict[str, Any]:
     return {"alpha": alpha, "scale": plan.problem.scale, "epochs": epochs}
 
 
-def _epochs_needed(epochs: int, forecast: Forecast, alpha: float) -> int:
-    """The `epochs` given, unless more are needed and few enough to wait for."""
-    steps, per_epoch = forecast.steps_to(forecast.tolerance, alpha), forecast.batches.per_epoch
-    if not epochs * per_epoch < steps <= _PATIENCE:
-        return epochs
-    most = limits.most_steps(forecast.problem.parameters) // per_epoch
-    return min(math.ceil(round_up(steps / per_epoch)), most)
+def _epochs_needed(plan: Plan, forecast: Forecast, alpha: float) -> int:
+    """The plan's own epochs, unless more are needed and few enough to wait for."""
+    steps, per_epoch = forecast.steps_to(forecast.tolerance, alpha), plan.batches.per_epoch
+    if not plan.epochs * per_epoch < steps <= _PATIENCE:
+        return plan.epochs
+    return min(math.ceil(round_up(steps / per_epoch)), plan.most_epochs)

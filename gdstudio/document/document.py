@@ -1,6 +1,5 @@
 """The open project, where it is saved, and its undo history."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from gdstudio.files.project import Project
@@ -44,9 +43,6 @@ class Document:
         if self._in_gesture and self._earlier[-1] == self.project:
             self._earlier.pop()
         self._in_gesture = False
-
-    def select(self, index: int) -> None:
-        self.project = replace(self.project, selected=index)
 
     def undo(self) -> None:
         self._travel(self._earlier, self._undone)

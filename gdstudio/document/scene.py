@@ -1,6 +1,6 @@
 """A project together with its computed runs: the one thing that every view draws."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,6 +39,12 @@ class Scene:
         """The problem, for views that are shown only when it has data."""
         assert isinstance(self.problem, Fit)
         return self.problem
+
+    @property
+    def units(self) -> Hashable:
+        """Changes when the parameters come to measure something else, so old ranges are void."""
+        settings = self.run.plan.settings
+        return self.problem.scale, settings.model, settings.surface
 
     @property
     def plans(self) -> list[Plan]:

@@ -145,7 +145,7 @@ class Studio(QObject):
         if not scene:  # the worker is still planning
             return
         earlier, self.scene = self.scene, scene
-        if earlier and _axes_of(earlier) != _axes_of(scene):
+        if earlier and earlier.units != scene.units:
             self._drop_zooms(set(self.view.zooms))
         opening = self._opening_view if scene.project == self.project else None
         if opening:
@@ -171,8 +171,3 @@ class Studio(QObject):
         self.refused.emit(
             str(error) if isinstance(error, ValueError) else "there is too little memory"
         )
-
-
-def _axes_of(scene: Scene) -> object:
-    settings = scene.run.plan.settings
-    return scene.problem.scale, settings.model, settings.surface

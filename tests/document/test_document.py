@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 from gdstudio.document import edits
@@ -46,7 +47,7 @@ def test_modified_compares_with_what_was_saved():
     document.edit(edits.pin(document.project))
     assert document.modified
     document.mark_saved(document.project, Path("a.gds"))
-    document.select(0)
+    document.edit(replace(document.project, selected=0))
     assert not document.modified
     document.undo()
     assert document.modified

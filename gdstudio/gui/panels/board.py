@@ -45,8 +45,7 @@ class Board(QWidget):
             lambda on: studio.set_view(log_work=on),
             "Gives the first steps room (Shift+L)",
         )
-        self._loss_title = label("Loss", bold=True)
-        loss = PlotPanel(self.loss, self._loss_title, self.log_cost, self.log_work)
+        loss = PlotPanel(self.loss, label("Loss", bold=True), self.log_cost, self.log_work)
         self.run_key = Key(centred=True)
         self._key_card = card(column(self.run_key), (12, 2, 12, 2))
         self._key_card.hide()

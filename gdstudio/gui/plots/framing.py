@@ -56,13 +56,7 @@ def frame_space(space: Space, frame: SteadyFrame) -> tuple[Ranges, bool]:
         (left, bottom), (right, top) = (low - room).tolist(), (high + room).tolist()
         return left, right, bottom, top
 
-    axes = (
-        tuple(space.pair),
-        problem.scale,
-        equal,
-        scene.run.plan.settings.model,
-        scene.run.plan.settings.surface,
-    )
+    axes = tuple(space.pair), equal, scene.units
     return frame.around(axes, ranges(margin / 4), ranges(margin)), equal
 
 
