@@ -95,6 +95,14 @@ def test_a_bad_value_gets_one_line_and_leaves_the_run(app, name, text, cause):
     assert not app.studio.document.can_undo and not app.studio.document.can_redo
 
 
+def test_a_failed_edit_falls_back_to_one_that_was_never_drawn(app):
+    app.studio.change_settings({"noise": 2})
+    app.studio.change_settings({"x_max": 1e-70})
+    app.settle()
+    assert (app.settings.noise, app.settings.x_max) == (2, 2)
+    assert np.array_equal(app.run.thetas, gdstudio.run(noise=2).thetas)
+
+
 def test_too_many_steps_are_refused_with_the_reason(app):
     app.type("epochs", "200000")
     app.click("Stochastic")
