@@ -24,7 +24,7 @@ class Driver:
 
     @property
     def run(self):
-        return self.studio.scene.run
+        return self.studio.snapshot.run
 
     @property
     def settings(self):

@@ -4,7 +4,7 @@ import math
 
 from gdstudio.core.run import Run
 from gdstudio.core.work import Unit, steps_within, work_after
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 
 PLAY_SECONDS = 15.0
 FIRST_STEPS_PER_SECOND = 2.0
@@ -13,10 +13,10 @@ FIRST_STEPS_PER_SECOND = 2.0
 class Timeline:
     """Play starts slowly enough to follow, then gains speed steadily so that it ends in time."""
 
-    def __init__(self, scene: Scene, unit: Unit) -> None:
+    def __init__(self, snapshot: Snapshot, unit: Unit) -> None:
         self.unit = unit
-        self._lead = scene.run
-        self._runs = [scene.run, *(each.run for each in scene.shown)]
+        self._lead = snapshot.run
+        self._runs = [snapshot.run, *(each.run for each in snapshot.shown)]
         self.end = max(self.work(run, _last_step(run)) for run in self._runs)
         # Play waits here for the worker.
         waiting = [self.work(run, run.steps) for run in self._runs if not run.trace.finished]

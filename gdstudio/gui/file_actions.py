@@ -91,7 +91,7 @@ class FileActions(QObject):
     def edit_table(self) -> None:
         from gdstudio.gui.dialogs.data_table import DataTable
 
-        if self._studio.scene and self._studio.scene.problem.rows:
+        if self._studio.snapshot and self._studio.snapshot.problem.rows:
             table = self._window.findChild(DataTable) or DataTable(
                 self._window, self._studio, self.save
             )

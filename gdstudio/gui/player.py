@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from gdstudio.core.run import Run
 from gdstudio.core.step import Step
 from gdstudio.core.work import Unit
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.document.timeline import Timeline
 from gdstudio.gui.worker import Deferred, Report
 
@@ -65,14 +65,16 @@ class Player(QObject):
         job = (lambda _: step) if (quick := step.is_quick) else warm_up
         return self._step.get((run.plan, step.number), job, quick=quick)
 
-    def follow(self, scene: Scene, unit: Unit, position: float | None = None) -> None:
-        """Keep the cursor's place in a new scene, unless told a new one."""
-        earlier, self.timeline, self._run = self.timeline, Timeline(scene, unit), scene.run
+    def follow(self, snapshot: Snapshot, unit: Unit, position: float | None = None) -> None:
+        """Keep the cursor's place in a new snapshot, unless told a new one."""
+        earlier, self.timeline, self._run = self.timeline, Timeline(snapshot, unit), snapshot.run
         if position is not None:
             self._wanted = position
             self.pause()
         elif earlier and earlier.unit != unit and 0 < self._wanted < math.inf:
-            self._wanted = self.timeline.work(scene.run, earlier.step_of(scene.run, self._wanted))
+            self._wanted = self.timeline.work(
+                snapshot.run, earlier.step_of(snapshot.run, self._wanted)
+            )
 
     def go_to(self, position: float) -> None:
         if self.timeline:

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from gdstudio.document import edits, presets
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.files.project import Project
 from gdstudio.gui.dialogs.waiting import wait_for
 from gdstudio.gui.studio import Studio
@@ -19,8 +19,8 @@ class RunActions:
 
     def branch(self) -> None:
         step_of = self._studio.player.step_of
-        self._studio.edit_with_scene(
-            lambda p, scene: edits.branch(p, scene.run, step_of(scene.run))
+        self._studio.edit_with_snapshot(
+            lambda p, snapshot: edits.branch(p, snapshot.run, step_of(snapshot.run))
         )
 
     def three_variants(self) -> None:
@@ -36,11 +36,11 @@ class RunActions:
         self._studio.set_view(sweep=setting)
 
     def _compare(self, preset: presets.Preset, **view: bool) -> None:
-        def worked_out(project: Project, scene: Scene) -> Project:
+        def worked_out(project: Project, snapshot: Snapshot) -> Project:
             def job(_: Report) -> Project:
-                return preset(project, scene.run.plan)
+                return preset(project, snapshot.run.plan)
 
             return wait_for(self._window, "Finding good rates…", job, stoppable=False)
 
-        if self._studio.edit_with_scene(worked_out):
+        if self._studio.edit_with_snapshot(worked_out):
             self._studio.restart_view(unit="steps", **view)

@@ -58,9 +58,10 @@ def _play(window: Window, _: Path) -> None:
     player.set_speed(8)
     window.transport.play.click()
     _wait(lambda: player.at_end and window.settled)
-    scene = window.studio.scene
+    snapshot = window.studio.snapshot
     _expect(
-        scene is not None and np.allclose(scene.run.theta, _PUBLISHED_FIT, rtol=1e-3), "the fit"
+        snapshot is not None and np.allclose(snapshot.run.theta, _PUBLISHED_FIT, rtol=1e-3),
+        "the fit",
     )
     _expect(window.verdict.outcome.text() == "Converged", "the verdict")
 
@@ -105,11 +106,13 @@ def _keep_project(window: Window, folder: Path) -> None:
     window.studio.open(Document(project), view)
     _wait(lambda: window.settled)
     window.files.edit_table()
-    scene = window.studio.scene
-    assert scene
-    _expect(scene.run.status == "converged" and scene.run.rows == data.rows, "the reopened run")
-    write_trace(folder / "steps.csv", scene.run)
-    _expect((folder / "steps.csv").read_text().count("\n") == scene.run.steps + 2, "the steps")
+    snapshot = window.studio.snapshot
+    assert snapshot
+    _expect(
+        snapshot.run.status == "converged" and snapshot.run.rows == data.rows, "the reopened run"
+    )
+    write_trace(folder / "steps.csv", snapshot.run)
+    _expect((folder / "steps.csv").read_text().count("\n") == snapshot.run.steps + 2, "the steps")
 
 
 def _compare(window: Window, _: Path) -> None:

@@ -1,4 +1,4 @@
-"""The state that all panels share: the document, how it is viewed, and its latest scene."""
+"""The state that all panels share: the document, how it is viewed, and its latest snapshot."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from gdstudio.document import edits
 from gdstudio.document.document import Document
-from gdstudio.document.scene import Scene, compute
+from gdstudio.document.snapshot import Snapshot, compute
 from gdstudio.files.project import Layer, Project, View
 from gdstudio.gui.player import Player
 from gdstudio.gui.worker import Report, Worker
@@ -24,14 +24,14 @@ _ZOOMS_LOST = {
 
 class Studio(QObject):
     project_changed = Signal()  # at once, on any edit
-    changed = Signal()  # the scene or the view: time to draw
+    changed = Signal()  # the snapshot or the view: time to draw
     refused = Signal(str)
 
     def __init__(self, parent: QObject, project: Project) -> None:
         super().__init__(parent)
         self.document = Document(project)
         self.view = View()
-        self.scene: Scene | None = None
+        self.snapshot: Snapshot | None = None
         self.player = Player(self)
         self._opening_view: View | None = None
         self._worker = Worker(self)
@@ -49,14 +49,14 @@ class Studio(QObject):
 
     @property
     def up_to_date(self) -> bool:
-        return self.scene is not None and self.scene.project == self.project
+        return self.snapshot is not None and self.snapshot.project == self.project
 
     @property
     def view_to_save(self) -> View:
         return self._opening_view or replace(self.view, cursor=self.player.position)
 
     def open(self, document: Document, view: View) -> None:
-        # The view waits for its scene: it may name parameters that the old one lacks.
+        # The view waits for its snapshot: it may name parameters that the old one lacks.
         self.document, self._opening_view = document, view
         self.recompute()
 
@@ -73,18 +73,26 @@ class Studio(QObject):
             self.recompute()
         return True
 
-    def edit_with_scene(self, change: Callable[[Project, Scene], Project], **options: bool) -> bool:
+    def edit_with_snapshot(
+        self, change: Callable[[Project, Snapshot], Project], **options: bool
+    ) -> bool:
         """For edits that build on computed runs; refused while those are out of date."""
-        scene = self.scene
-        if not scene or (scene.project.runs != self.project.runs and not options.get("gesture")):
+        snapshot = self.snapshot
+        if not snapshot or (
+            snapshot.project.runs != self.project.runs and not options.get("gesture")
+        ):
             self.refused.emit("the runs are not ready yet; try again once they are computed")
             return False
-        return self.edit(lambda project: change(project, scene), **options)
+        return self.edit(lambda project: change(project, snapshot), **options)
 
     def change_settings(self, changes: dict[str, Any], *, gesture: bool = False) -> None:
-        if changes.get("alpha") is not None and self.scene and self.project.settings.alpha is None:
+        if (
+            changes.get("alpha") is not None
+            and self.snapshot
+            and self.project.settings.alpha is None
+        ):
             # Giving α would otherwise switch off a scaling that gdstudio had picked.
-            changes = {"scale": self.scene.problem.scale} | changes
+            changes = {"scale": self.snapshot.problem.scale} | changes
         self.edit(lambda project: edits.change_settings(project, changes), gesture=gesture)
 
     def end_gesture(self) -> None:
@@ -108,25 +116,25 @@ class Studio(QObject):
             self._opening_view = replace(self._opening_view, **changes)
         for name in changes:
             self._drop_zooms(_ZOOMS_LOST.get(name, set()))
-        if self.scene:
-            self._show(self.scene)
+        if self.snapshot:
+            self._show(self.snapshot)
 
     def toggle_layer(self, layer: Layer) -> None:
         self.set_view(layers=self.view.layers ^ {layer})
 
     def restart_view(self, **changes: Any) -> None:
-        """Look at the next scene from its beginning, unzoomed."""
+        """Look at the next snapshot from its beginning, unzoomed."""
         self._opening_view = replace(self.view, cursor=0, pair=(0, 1), zooms={}, **changes)
-        if self.scene and not self.computing:
-            self._show(self.scene)
+        if self.snapshot and not self.computing:
+            self._show(self.snapshot)
 
     def recompute(self) -> None:
-        project, earlier = self.project, self.scene
+        project, earlier = self.project, self.snapshot
 
-        def job(report: Report) -> Scene:
-            for scene in compute(project, earlier, lambda: report(None)):
-                report(scene)
-            return scene
+        def job(report: Report) -> Snapshot:
+            for snapshot in compute(project, earlier, lambda: report(None)):
+                report(snapshot)
+            return snapshot
 
         self._worker.start(job)
         self.project_changed.emit()
@@ -141,19 +149,19 @@ class Studio(QObject):
         self.player.more_coming = False
         self.changed.emit()
 
-    def _show(self, scene: Scene | None) -> None:
-        if not scene:  # the worker is still planning
+    def _show(self, snapshot: Snapshot | None) -> None:
+        if not snapshot:  # the worker is still planning
             return
-        earlier, self.scene = self.scene, scene
-        if earlier and earlier.units != scene.units:
+        earlier, self.snapshot = self.snapshot, snapshot
+        if earlier and earlier.units != snapshot.units:
             self._drop_zooms(set(self.view.zooms))
-        opening = self._opening_view if scene.project == self.project else None
+        opening = self._opening_view if snapshot.project == self.project else None
         if opening:
             self.view, self._opening_view = opening, None
-        if max(self.view.pair) >= max(scene.problem.parameters, 2):
+        if max(self.view.pair) >= max(snapshot.problem.parameters, 2):
             self.view = replace(self.view, pair=(0, 1), zooms={})
         self.player.more_coming = self.computing
-        self.player.follow(scene, self.view.unit, opening.cursor if opening else None)
+        self.player.follow(snapshot, self.view.unit, opening.cursor if opening else None)
         self.changed.emit()
 
     def _drop_zooms(self, plots: set[str]) -> None:

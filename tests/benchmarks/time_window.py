@@ -65,7 +65,7 @@ def opened(*runs, wait=True):
     window = Window(Project(None, tuple(Entry(each, look=look) for look, each in enumerate(runs))))
     window.setGeometry(0, 0, 1920, 1080)
     window.show()
-    while not window.studio.scene:
+    while not window.studio.snapshot:
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     if wait:
         settle(window)
@@ -89,7 +89,7 @@ def frames(rows, size, epochs, targets):
     Play lingers on the first steps, where matplotlib has little to draw.
     """
     with opened(settings_for(rows, size, epochs)) as window:
-        player, run = window.studio.player, window.studio.scene.run
+        player, run = window.studio.player, window.studio.snapshot.run
         moments = np.arange(0, player.timeline.duration, 1 / 60)
         played = sorted({int(player.timeline.position_at(moment)) for moment in moments})
         spread = np.linspace(1, run.steps, 200).astype(int).tolist()
@@ -162,7 +162,7 @@ def slider(rows, size, epochs, target):
         def move(value):
             handle.setValue(value)
             settle(window)
-            rates.append(window.studio.scene.run.alpha)
+            rates.append(window.studio.snapshot.run.alpha)
 
         ours = statistics.median(seconds(move, value) for value in range(4000, 7000, 100))
         assert len(set(rates)) == len(rates)

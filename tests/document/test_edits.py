@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 from gdstudio.core.dataset import from_arrays
 from gdstudio.core.settings import Settings
 from gdstudio.document import data_edits, edits, presets
-from gdstudio.document.scene import compute
+from gdstudio.document.snapshot import compute
 from gdstudio.files.project import MAX_RUNS, Entry, Project
 
 DATA = from_arrays(*textbook.sample())
 
 
-def scene_of(project, earlier=None):
-    *_, scene = compute(project, earlier)
-    return scene
+def snapshot_of(project, earlier=None):
+    *_, snapshot = compute(project, earlier)
+    return snapshot
 
 
 @pytest.mark.parametrize("variant", textbook.VARIANTS)
@@ -24,9 +24,9 @@ def scene_of(project, earlier=None):
 def test_an_unchanged_branch_retraces_its_parent(variant, order, data):
     project = Project(data, (Entry(Settings(variant, order=order, batch_size=7, epochs=12)),))
     for step in (0, 5, 4):  # each branches from the branch before
-        parent = scene_of(project).run
+        parent = snapshot_of(project).run
         project = edits.branch(project, parent, step)
-        child = scene_of(project).run
+        child = snapshot_of(project).run
         np.testing.assert_allclose(child.thetas, parent.thetas[step:], rtol=1e-9)
         assert child.batch(1).tolist() == parent.batch(step + 1).tolist()
 
@@ -41,7 +41,7 @@ def test_only_data_start_and_seed_are_shared():
 
 
 def test_a_shared_start_leaves_branches_where_they_are():
-    project = edits.branch(Project(), scene_of(Project()).run, 5)
+    project = edits.branch(Project(), snapshot_of(Project()).run, 5)
     moved = edits.change_settings(edits.pin(project), {"start": "zeros"})
     assert moved.runs[:2] == project.runs
 
@@ -53,7 +53,7 @@ def test_runs_keep_distinct_looks_up_to_the_limit():
     with pytest.raises(ValueError, match="at most 12"):
         edits.pin(project)
     assert len({entry.look for entry in edits.pin(edits.remove(project)).runs}) == MAX_RUNS
-    assert len(set(scene_of(project).names)) == MAX_RUNS
+    assert len(set(snapshot_of(project).names)) == MAX_RUNS
 
 
 @settings(max_examples=60)
@@ -65,19 +65,19 @@ def test_runs_keep_distinct_looks_up_to_the_limit():
 )
 def test_presets_show_what_they_promise(data, **options):
     project = Project(data, (Entry(Settings(**options)),))
-    plan = scene_of(project).run.plan
-    rates = scene_of(presets.three_rates(project, plan))
+    plan = snapshot_of(project).run.plan
+    rates = snapshot_of(presets.three_rates(project, plan))
     assert [run.verdict.outcome for run in rates.runs] == ["Too slow", "Converged", "Diverged"]
-    variants = scene_of(presets.three_variants(project, plan))
+    variants = snapshot_of(presets.three_variants(project, plan))
     assert [name.split()[0] for name in variants.names] == ["Batch", "Stochastic", "Mini-batch"]
     assert all(run.status != "diverged" for run in variants.runs)
 
 
 def test_names_say_what_differs():
     project = edits.change_settings(edits.pin(Project()), {"alpha": 0.3})
-    assert scene_of(project).names == ["α = 0.1", "α = 0.3"]
-    project = edits.branch(project, scene_of(project).run, 7)
-    assert scene_of(edits.change_entry(project, 0, name="Mine")).names == [
+    assert snapshot_of(project).names == ["α = 0.1", "α = 0.3"]
+    project = edits.branch(project, snapshot_of(project).run, 7)
+    assert snapshot_of(edits.change_entry(project, 0, name="Mine")).names == [
         "Mine",
         "α = 0.3",
         "α = 0.3, from step 7",
@@ -85,14 +85,14 @@ def test_names_say_what_differs():
 
 
 def test_editing_generated_points_keeps_the_run():
-    scene = scene_of(Project())
-    added = data_edits.add_row(scene.project, scene.plans, [1, 50])
-    moved = data_edits.set_values(added, scene.plans, 100, {1: 60})
+    snapshot = snapshot_of(Project())
+    added = data_edits.add_row(snapshot.project, snapshot.plans, [1, 50])
+    moved = data_edits.set_values(added, snapshot.plans, 100, {1: 60})
     assert (added.data.y[100], moved.data.y[100]) == (50, 60)
-    restored = scene_of(data_edits.delete_rows(moved, scene.plans, [100]))
-    assert np.array_equal(restored.run.thetas, scene.run.thetas)
+    restored = snapshot_of(data_edits.delete_rows(moved, snapshot.plans, [100]))
+    assert np.array_equal(restored.run.thetas, snapshot.run.thetas)
     with pytest.raises(ValueError, match="one point"):
-        data_edits.delete_rows(added, scene.plans, range(101))
+        data_edits.delete_rows(added, snapshot.plans, range(101))
 
 
 CHANGES = [
@@ -106,8 +106,8 @@ CHANGES = [
 EDITS = [
     *(lambda p, _, change=change: edits.change_settings(p, change) for change in CHANGES),
     lambda project, _: edits.pin(project),
-    lambda project, scene: edits.branch(project, scene.run, 0),
-    lambda project, scene: data_edits.add_row(project, scene.plans, [1, 9]),
+    lambda project, snapshot: edits.branch(project, snapshot.run, 0),
+    lambda project, snapshot: data_edits.add_row(project, snapshot.plans, [1, 9]),
     lambda project, _: data_edits.with_data(project, DATA),
     lambda project, _: data_edits.with_data(project, None),
 ]
@@ -116,17 +116,17 @@ EDITS = [
 @settings(max_examples=40)
 @given(st.lists(st.sampled_from(EDITS), min_size=2, max_size=6))
 def test_reuse_never_gives_a_stale_run(chosen):
-    scene = scene_of(Project())
+    snapshot = snapshot_of(Project())
     for edit in chosen:
-        project = edit(scene.project, scene)
-        cancelled = next(compute(project, scene))
-        scene = scene_of(project, cancelled)
-        for reused, fresh in zip(scene.runs, scene_of(project).runs, strict=True):
+        project = edit(snapshot.project, snapshot)
+        cancelled = next(compute(project, snapshot))
+        snapshot = snapshot_of(project, cancelled)
+        for reused, fresh in zip(snapshot.runs, snapshot_of(project).runs, strict=True):
             assert np.array_equal(reused.thetas, fresh.thetas)
 
 
 def test_unchanged_runs_are_reused_and_other_costs_are_not_compared():
-    earlier = scene_of(Project())
-    scene = scene_of(edits.change_settings(edits.pin(Project()), {"cost": "mse"}), earlier)
-    assert scene.runs[0] is earlier.run
-    assert [scene.is_comparable(run) for run in scene.runs] == [False, True]
+    earlier = snapshot_of(Project())
+    snapshot = snapshot_of(edits.change_settings(edits.pin(Project()), {"cost": "mse"}), earlier)
+    assert snapshot.runs[0] is earlier.run
+    assert [snapshot.is_comparable(run) for run in snapshot.runs] == [False, True]

@@ -15,7 +15,7 @@ from gdstudio.core.dataset import from_arrays
 from gdstudio.core.settings import Settings
 from gdstudio.document import edits, presets
 from gdstudio.document.data_edits import with_data
-from gdstudio.document.scene import compute
+from gdstudio.document.snapshot import compute
 from gdstudio.files.project import Entry, Project, View
 from gdstudio.files.project_file import load_project, save_project
 
@@ -28,7 +28,7 @@ def project_of(data=None, **options):
     return Project(data, (Entry(Settings(**options)),))
 
 
-def scene_of(project):
+def snapshot_of(project):
     return deque(compute(project, None), maxlen=1)[0]
 
 
@@ -51,7 +51,7 @@ EDITS = [
     edits.pin,
     lambda project: edits.share(project, not project.shared),
     lambda project: replace(project, selected=0),
-    lambda project: edits.branch(project, scene_of(brief(project)).run, 1),
+    lambda project: edits.branch(project, snapshot_of(brief(project)).run, 1),
     lambda project: with_data(project, LINE),
     lambda project: with_data(project, WORDS),
 ]
@@ -64,9 +64,9 @@ def test_any_edit_that_is_accepted_leaves_runs_that_can_be_made(sequence):
     for edit in sequence:
         with suppress(ValueError):
             project = edit(project)
-    scene = scene_of(brief(project))
-    assert scene.finished
-    assert len(set(scene.names)) == len(project.runs)
+    snapshot = snapshot_of(brief(project))
+    assert snapshot.finished
+    assert len(set(snapshot.names)) == len(project.runs)
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_any_edit_that_is_accepted_leaves_runs_that_can_be_made(sequence):
 )
 def test_another_problem_restarts_branches(changes):
     project = project_of(scale="standardize", epochs=9)
-    project = edits.change_settings(edits.branch(project, scene_of(project).run, 3), changes)
+    project = edits.change_settings(edits.branch(project, snapshot_of(project).run, 3), changes)
     assert project.runs[1] == replace(project.runs[0], look=1)
 
 
@@ -92,19 +92,21 @@ def test_settings_never_keep_new_data_out():
 @pytest.mark.parametrize("options", [{}, *PROBLEMS])
 def test_the_race_is_fair(options):
     project = project_of(optimizer="adam", beta1=0.1, schedule="cosine", epochs=5, **options)
-    scene = scene_of(presets.race(project, scene_of(project).run.plan))
+    snapshot = snapshot_of(presets.race(project, snapshot_of(project).run.plan))
     titles = ["Plain", "Momentum", "AdaGrad", "RMSprop", "Adam"]
-    assert [name.split(",")[0] for name in scene.names] == titles
-    for run in scene.runs:
+    assert [name.split(",")[0] for name in snapshot.names] == titles
+    for run in snapshot.runs:
         assert (run.steps, run.plan.settings.beta1) == (300, None)
-        assert (run.thetas[0] == scene.run.thetas[0]).all()
+        assert (run.thetas[0] == snapshot.run.thetas[0]).all()
         assert run.cost < run.costs[0] * 0.7
 
 
 @pytest.mark.parametrize("options", PROBLEMS)
 def test_three_rates_put_the_best_in_the_middle(options):
     project = project_of(epochs=5, **options)
-    slow, right, large = scene_of(presets.three_rates(project, scene_of(project).run.plan)).runs
+    slow, right, large = snapshot_of(
+        presets.three_rates(project, snapshot_of(project).run.plan)
+    ).runs
     assert right.cost < slow.cost
     assert right.cost < large.cost or large.status == "diverged"
 
@@ -115,7 +117,7 @@ def test_three_rates_put_the_best_in_the_middle(options):
 )
 def test_names_say_what_differs(changes, word):
     project = edits.pin(project_of(optimizer="momentum", epochs=5))
-    first, second = scene_of(edits.change_settings(project, changes)).names
+    first, second = snapshot_of(edits.change_settings(project, changes)).names
     assert word in second
     assert word not in first
 
@@ -138,7 +140,7 @@ def test_projects_come_back_the_same(project, tmp_path):
     loaded, seen = load_project(tmp_path / "a.gds")
     assert (loaded.runs, seen) == (project.runs, view)
     assert getattr(loaded.data, "labels", None) == getattr(project.data, "labels", None)
-    assert np.array_equal(scene_of(loaded).run.thetas, scene_of(project).run.thetas)
+    assert np.array_equal(snapshot_of(loaded).run.thetas, snapshot_of(project).run.thetas)
 
 
 def test_a_scaled_project_can_be_rerun_with_a_model_that_cannot_be_scaled(tmp_path):

@@ -11,16 +11,16 @@ from gdstudio.core.planning import make_plan
 from gdstudio.core.settings import Settings
 from gdstudio.core.work import steps_within, work_after
 from gdstudio.document import edits
-from gdstudio.document.scene import compute
+from gdstudio.document.snapshot import compute
 from gdstudio.document.timeline import Timeline
 from gdstudio.files.project import Entry, Project
 
 UNITS = ["steps", "epochs", "examples"]
 
 
-def scene_of(project):
-    *_, scene = compute(project, None)
-    return scene
+def snapshot_of(project):
+    *_, snapshot = compute(project, None)
+    return snapshot
 
 
 def walk(move, position):
@@ -36,10 +36,10 @@ def walk(move, position):
 def test_stepping_visits_every_step_of_the_selected_run(unit, selected):
     base = Settings(points=23, batch_size=5, epochs=3)
     project = Project(runs=tuple(Entry(base.changed(variant=v)) for v in textbook.VARIANTS))
-    project = edits.branch(project, scene_of(project).runs[1], 30)
+    project = edits.branch(project, snapshot_of(project).runs[1], 30)
     project = edits.change_settings(project, {"variant": "mini-batch", "epochs": 4})
-    scene = scene_of(replace(project, selected=selected))
-    timeline, run = Timeline(scene, unit), scene.run
+    snapshot = snapshot_of(replace(project, selected=selected))
+    timeline, run = Timeline(snapshot, unit), snapshot.run
     forwards, backwards = walk(timeline.after, 0.0), walk(timeline.before, timeline.end)
     assert (forwards[-1], backwards[-1]) == (timeline.end, 0)
     own = [timeline.work(run, step) for step in range(run.steps + 1)]
@@ -51,10 +51,10 @@ def test_stepping_visits_every_step_of_the_selected_run(unit, selected):
 @pytest.mark.parametrize("unit", UNITS)
 @pytest.mark.parametrize("variant", textbook.VARIANTS)
 def test_play_starts_slowly_and_lasts_15_seconds(unit, variant):
-    scene = scene_of(Project(runs=(Entry(Settings(variant)),)))
-    timeline = Timeline(scene, unit)
+    snapshot = snapshot_of(Project(runs=(Entry(Settings(variant)),)))
+    timeline = Timeline(snapshot, unit)
     assert timeline.duration == pytest.approx(15, abs=0.1)
-    assert 1 <= timeline.step_of(scene.run, timeline.position_at(1)) <= 4
+    assert 1 <= timeline.step_of(snapshot.run, timeline.position_at(1)) <= 4
     assert timeline.seconds_at(timeline.position_at(7)) == pytest.approx(7)
     assert timeline.position_at(16) == timeline.end
 

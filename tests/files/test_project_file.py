@@ -13,7 +13,7 @@ import textbook
 
 from gdstudio.core.dataset import from_arrays
 from gdstudio.document import edits
-from gdstudio.document.scene import compute
+from gdstudio.document.snapshot import compute
 from gdstudio.files.project import Project, View
 from gdstudio.files.project_file import load_project, save_project
 
@@ -37,8 +37,8 @@ def path(tmp_path):
 
 
 def runs_of(project):
-    *_, scene = compute(project, None)
-    return scene.runs
+    *_, snapshot = compute(project, None)
+    return snapshot.runs
 
 
 def members():

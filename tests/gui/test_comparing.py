@@ -53,7 +53,7 @@ def test_runs_can_be_selected_hidden_renamed_and_removed(app):
     app.go_to(2)
     click_cell(app, 0, 1)
     assert app.field("alpha").text() == "0.1"
-    corner, blue = app.studio.scene.runs[1].thetas[1], theme.current().run_colour(1)
+    corner, blue = app.studio.snapshot.runs[1].thetas[1], theme.current().run_colour(1)
     assert inked(app.board.contour, *corner, blue)
     click_cell(app, 1, 0, x=10)
     assert not app.studio.project.runs[1].visible and not inked(app.board.contour, *corner, blue)
@@ -65,12 +65,12 @@ def test_runs_can_be_selected_hidden_renamed_and_removed(app):
     app.settle()
     assert table(app)[1][0] == app.studio.project.runs[1].name == "brisk <i>"
     app.click("Remove")
-    assert len(app.studio.scene.runs) == 1 and not app.board.side.isVisible()
+    assert len(app.studio.snapshot.runs) == 1 and not app.board.side.isVisible()
 
 
 def test_a_thirteenth_run_is_refused(app):
     app.press(*"P" * 12)
-    assert len(app.studio.scene.runs) == 12 and "at most 12" in app.verdict.reason.text()
+    assert len(app.studio.snapshot.runs) == 12 and "at most 12" in app.verdict.reason.text()
     looks = {(theme.current().run_colour(n), theme.run_shape(n)) for n in range(12)}
     assert len(looks) == 12
 
@@ -78,7 +78,7 @@ def test_a_thirteenth_run_is_refused(app):
 def test_the_cursor_is_shared_in_any_unit(app):
     app.unfold("Runs")
     app.click("The three variants")
-    runs = app.studio.scene.runs
+    runs = app.studio.snapshot.runs
 
     def at_cursor():
         steps = [app.player.step_of(run) for run in runs]
@@ -113,7 +113,7 @@ def test_a_branch_says_when_its_parent_has_changed(app):
 
 def test_three_rates_crawl_converge_and_diverge(app):
     app.menu("α too small, right, too large")
-    outcomes = [run.verdict.outcome for run in app.studio.scene.runs]
+    outcomes = [run.verdict.outcome for run in app.studio.snapshot.runs]
     assert outcomes == ["Too slow", "Converged", "Diverged"]
 
 
@@ -121,7 +121,7 @@ def test_costs_of_different_kinds_never_share_a_cost_axis(app):
     app.press("P", "End")
     app.unfold("Optimizer")
     app.choose("cost", "mse")
-    assert app.board.loss.axes(app.studio.scene).up_title == "Share of the gap left"
+    assert app.board.loss.axes(app.studio.snapshot).up_title == "Share of the gap left"
     assert inked(app.board.loss, 0, 1, theme.current().run_colour(1))
     assert table(app)[0][1].endswith("*")
 
@@ -134,7 +134,7 @@ def test_data_are_shared_unless_told_otherwise(app):
     app.tick(app.unfold("Runs").shared)
     app.type("noise", 3)
     assert [entry.settings.noise for entry in app.studio.project.runs] == [2, 3]
-    assert app.board.contour.legend(app.studio.scene)[0].text == "runs on other costs left out"
+    assert app.board.contour.legend(app.studio.snapshot)[0].text == "runs on other costs left out"
 
 
 def test_a_branch_and_the_whole_view_survive_save_load_and_undo(app, open_window, tmp_path):
@@ -142,7 +142,7 @@ def test_a_branch_and_the_whole_view_survive_save_load_and_undo(app, open_window
     app.go_to(250)
     app.press("C")
     app.type("alpha", 0.01)
-    parent, branch = app.studio.scene.runs
+    parent, branch = app.studio.snapshot.runs
     assert np.array_equal(branch.thetas[0], parent.thetas[250]) and app.step == 250
     assert np.array_equal(branch.batch(1), parent.batch(251))
     app.press("Right", "I", "L", "+")
@@ -158,7 +158,7 @@ def test_a_branch_and_the_whole_view_survive_save_load_and_undo(app, open_window
     assert other.board.contour.canvas == app.board.contour.canvas
     app.activate()
     app.press("Ctrl+Z", "Ctrl+Z")
-    assert len(app.studio.scene.runs) == 1
+    assert len(app.studio.snapshot.runs) == 1
     app.press("Ctrl+Shift+Z", "Ctrl+Shift+Z")
     assert np.array_equal(app.run.thetas, branch.thetas)
 
@@ -201,7 +201,7 @@ def test_the_overlays_are_where_the_batch_puts_them(app):
         app.board.contour, *(before + 1.2 * downhill / np.hypot(*downhill)), theme.current().text
     )
     batch_loss = np.mean((before[0] + before[1] * x - y) ** 2) / 2
-    assert app.board.loss.series(app.studio.scene, app.studio.scene.shown[0])[0].values[
+    assert app.board.loss.series(app.studio.snapshot, app.studio.snapshot.shown[0])[0].values[
         2
     ] == pytest.approx(batch_loss)
     app.board.side.inside.switches["residuals"].trigger()
@@ -216,7 +216,7 @@ def test_the_fan_of_gradients_tightens_as_the_batch_grows(app):
     spreads = []
     for size in (1, 4, 25):
         app.type("batch_size", size)
-        marks = app.board.contour.moving_marks(app.studio.scene, app.board.contour.canvas)
+        marks = app.board.contour.moving_marks(app.studio.snapshot, app.board.contour.canvas)
         (tips,) = [m.points for m in marks if isinstance(m, Dots) and len(m.points) > 1]
         spreads.append(np.hypot(*tips.std(axis=0)))
     assert spreads[0] > 1.4 * spreads[1] > 2 * spreads[2]

@@ -160,10 +160,10 @@ from gdstudio.gui.app import application
 app = application()
 def look():
     for window in app.topLevelWidgets():
-        scene = hasattr(window, "studio") and window.studio.scene
-        if scene and scene.run.alpha == 0.02:
+        snapshot = hasattr(window, "studio") and window.studio.snapshot
+        if snapshot and snapshot.run.alpha == 0.02:
             timer.stop()
-            print(scene.run.rows, scene.run.cost, window.close())
+            print(snapshot.run.rows, snapshot.run.cost, window.close())
 timer = QTimer(interval=10, timeout=look)
 timer.start()
 """

@@ -95,7 +95,7 @@ def test_a_schedule_is_plotted_and_shrinks_the_cloud(app):
 def test_the_race_gives_each_optimizer_its_own_rate(open_window):
     app = open_window(project(surface="rosenbrock"))
     app.menu("Race the optimizers")
-    runs = app.studio.scene.runs
+    runs = app.studio.snapshot.runs
     assert [run.plan.settings.optimizer for run in runs] == [
         "plain",
         "momentum",
@@ -132,7 +132,7 @@ def test_the_slope_model_shows_the_tangent_and_the_step(open_window):
     plot, data = app.board.cost_tile.currentWidget().plot, app.run.plan.problem.data
     cost, slope = np.mean(data.y**2) / 2, -np.mean(data.x[:, 0] * data.y)
     assert inked(plot, 0.9, cost + 0.9 * slope, theme.current().accent)
-    tag = plot.moving_marks(app.studio.scene, plot.canvas)[-2].text
+    tag = plot.moving_marks(app.studio.snapshot, plot.canvas)[-2].text
     assert tag == f"step = −α × slope = −0.1 × (−{-slope:.3g}) = {-0.1 * slope:.3g}"
     app.drag(plot.viewport(), spot(plot, 0, cost), spot(plot, 5, cost))
     assert app.run.thetas[0, 0] == pytest.approx(5, abs=0.05)

@@ -67,7 +67,7 @@ def test_many_features_get_their_own_views(app, tmp_path):
     )
     app.choose(app.board.cost_tile.pair_boxes[1], "2")
     app.choose(app.board.cost_tile.pair_boxes[0], "1")
-    axes = app.board.contour.axes(app.studio.scene)
+    axes = app.board.contour.axes(app.studio.snapshot)
     assert (axes.across_title, axes.up_title) == ("θ₁  (size, scaled)", "θ₂  (rooms, scaled)")
     assert inked(app.board.contour, *(3, 5) * spreads)
     app.press("Ctrl+Z")

@@ -12,7 +12,7 @@ from gdstudio.core.dataset import Dataset
 from gdstudio.core.fit import Fit
 from gdstudio.core.numbers import parse_real, show_exactly
 from gdstudio.document import data_edits
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.files.project import Project
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import STRETCH, button, column, label, row
@@ -50,13 +50,13 @@ class DataTable(QDialog):
     def add_row(self) -> None:
         """It starts at the data's mean, where it leaves the best line as it was."""
 
-        def added(project: Project, scene: Scene) -> Project:
+        def added(project: Project, snapshot: Snapshot) -> Project:
             means = [float(f"{mean:.12g}") for mean in map(np.mean, self.model.dataset.columns)]
             if self.model.dataset.is_two_valued:
                 means[-1] = round(means[-1])
-            return data_edits.add_row(project, scene.plans, means)
+            return data_edits.add_row(project, snapshot.plans, means)
 
-        if self._studio.edit_with_scene(added):
+        if self._studio.edit_with_snapshot(added):
             self.view.setCurrentIndex(self.model.index(self.model.rowCount() - 1, 0))
             self.view.scrollToBottom()
 
@@ -68,8 +68,8 @@ class DataTable(QDialog):
             for r in range(spans.at(i).top(), spans.at(i).bottom() + 1)
         ]
         if rows:
-            self._studio.edit_with_scene(
-                lambda p, scene: data_edits.delete_rows(p, scene.plans, rows)
+            self._studio.edit_with_snapshot(
+                lambda p, snapshot: data_edits.delete_rows(p, snapshot.plans, rows)
             )
 
 
@@ -102,14 +102,14 @@ class _Model(QAbstractTableModel):
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
     def setData(self, index: Index, text: Any, role: int = Role.EditRole) -> bool:
-        def edited(project: Project, scene: Scene) -> Project:
+        def edited(project: Project, snapshot: Snapshot) -> Project:
             values = {index.column(): parse_real(text)}
-            return data_edits.set_values(project, scene.plans, index.row(), values)
+            return data_edits.set_values(project, snapshot.plans, index.row(), values)
 
-        return text != self.data(index) and self._studio.edit_with_scene(edited)
+        return text != self.data(index) and self._studio.edit_with_snapshot(edited)
 
     def _current_data(self) -> Dataset:
-        fit = self._studio.scene.problem if self._studio.scene else None
+        fit = self._studio.snapshot.problem if self._studio.snapshot else None
         return self._studio.project.data or (
             fit.split.all if isinstance(fit, Fit) else self.dataset
         )

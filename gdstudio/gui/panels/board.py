@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.panels.plot_panel import PlotPanel
 from gdstudio.gui.panels.upper_tiles import CostTile, FitTile
@@ -60,19 +60,21 @@ class Board(QWidget):
         self._share_room()
 
     def _refresh(self) -> None:
-        if not (scene := self._studio.scene):
+        if not (snapshot := self._studio.snapshot):
             return
-        self.log_cost.setEnabled(can_log_cost(scene))
-        self.log_cost.setChecked(self._studio.view.log_cost and can_log_cost(scene))
+        self.log_cost.setEnabled(can_log_cost(snapshot))
+        self.log_cost.setChecked(self._studio.view.log_cost and can_log_cost(snapshot))
         self.log_work.setChecked(uses_log_work(self._studio))
-        colours, shown = theme.current(), sorted(scene.shown, key=lambda each: each.index)
+        colours, shown = theme.current(), sorted(snapshot.shown, key=lambda each: each.index)
         self.run_key.show_entries(
             [
-                KeyEntry(scene.names[s.index], colours.run_colour(s.look), theme.run_shape(s.look))
+                KeyEntry(
+                    snapshot.names[s.index], colours.run_colour(s.look), theme.run_shape(s.look)
+                )
                 for s in shown
             ]
         )
-        topics = self._side_topics(scene)
+        topics = self._side_topics(snapshot)
         if topics and not self.side:
             from gdstudio.gui.panels.side_panel import SidePanel
 
@@ -85,14 +87,14 @@ class Board(QWidget):
             self._side_card.setVisible(bool(topics))
         self._share_room()
 
-    def _side_topics(self, scene: Scene) -> dict[str, object]:
+    def _side_topics(self, snapshot: Snapshot) -> dict[str, object]:
         """The side panel's tabs that apply, each with what it is about."""
-        view, many = self._studio.view, scene.problem.parameters > 2
+        view, many = self._studio.view, snapshot.problem.parameters > 2
         topics = {
             "Values": many,
             "Parameters": many,
-            "Runs": len(scene.runs) > 1,
-            "Rate": any(entry.settings.schedule != "constant" for entry in scene.project.runs),
+            "Runs": len(snapshot.runs) > 1,
+            "Rate": any(entry.settings.schedule != "constant" for entry in snapshot.project.runs),
             "Sweep": view.sweep,
             "This step": view.inside,
         }

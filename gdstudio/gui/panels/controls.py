@@ -80,13 +80,13 @@ class Controls(QScrollArea):
         return contents
 
     def _refresh(self) -> None:
-        scene = self._studio.scene
+        snapshot = self._studio.snapshot
         self.variant.show_choice(self._studio.project.settings.variant)
         obstacle = why_not(self._studio, "variant")
         self.variant.setEnabled(not obstacle)
         explain(self.variant, obstacle or SPECS["variant"].help)
-        self.whose.setVisible(bool(scene and len(scene.runs) > 1))
-        if scene:
-            self.whose.setText(f"Editing {scene.names[scene.project.selected]}")
-            self.notes.setText("\n\n".join(scene.run.notes))
-            self.notes.setVisible(bool(scene.run.notes))
+        self.whose.setVisible(bool(snapshot and len(snapshot.runs) > 1))
+        if snapshot:
+            self.whose.setText(f"Editing {snapshot.names[snapshot.project.selected]}")
+            self.notes.setText("\n\n".join(snapshot.run.notes))
+            self.notes.setVisible(bool(snapshot.run.notes))

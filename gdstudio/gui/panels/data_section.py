@@ -59,9 +59,9 @@ class DataSection(QWidget):
         studio.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        if not (scene := self._studio.scene):
+        if not (snapshot := self._studio.snapshot):
             return
-        fit = scene.problem if isinstance(scene.problem, Fit) else None
+        fit = snapshot.problem if isinstance(snapshot.problem, Fit) else None
         data = fit.split.all if fit else None
         about = f"{count(data.rows, 'row')}: {data.source or 'generated'}" if data else ""
         self.source.setText(about or "A surface has no data.")
@@ -69,9 +69,9 @@ class DataSection(QWidget):
         self.edit_points.setEnabled(data is not None and data.features == 1)
         bowls = fit.squared_bowls if fit else None
         self._scaling.setVisible(bowls is not None)
-        self.standardize.setChecked(scene.problem.scale == "standardize")
+        self.standardize.setChecked(snapshot.problem.scale == "standardize")
         if bowls:
-            limits = [show(b.alpha_limit, 3) if scene.problem.quadratic else "–" for b in bowls]
+            limits = [show(b.alpha_limit, 3) if snapshot.problem.quadratic else "–" for b in bowls]
             texts = [show(bowl.condition, 3) for bowl in bowls] + limits
             for cell, text in zip(self.effects, texts, strict=True):
                 cell.setText(text)

@@ -46,13 +46,13 @@ class Field(QObject):
     @property
     def value(self) -> Any:
         """The setting, or what stands in for it while it is left open."""
-        settings, scene = self._studio.project.settings, self._studio.scene
+        settings, snapshot = self._studio.project.settings, self._studio.snapshot
         value = getattr(settings, self.name)
-        if value is not None or not scene:
+        if value is not None or not snapshot:
             return value
         if self.name == "start":
-            return tuple(scene.run.plan.start.tolist()) if settings.surface else "random"
-        holder = scene.run.plan.definite if self.name in PICKABLE else settings.chosen_optimizer
+            return tuple(snapshot.run.plan.start.tolist()) if settings.surface else "random"
+        holder = snapshot.run.plan.definite if self.name in PICKABLE else settings.chosen_optimizer
         return getattr(holder, self.name, None)
 
     def refresh(self) -> None:

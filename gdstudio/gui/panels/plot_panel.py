@@ -21,6 +21,6 @@ class PlotPanel(QWidget):
         plot.presented.connect(self._refresh)
 
     def _refresh(self) -> None:
-        if self.isVisible() and (scene := self.plot.studio.scene):
-            self.key.show_entries(self.plot.legend(scene))
+        if self.isVisible() and (snapshot := self.plot.studio.snapshot):
+            self.key.show_entries(self.plot.legend(snapshot))
             self.unzoom.setVisible(self.plot.key in self.plot.studio.view.zooms)

@@ -10,7 +10,7 @@ from gdstudio.core.fit import Fit
 from gdstudio.core.run import Run
 from gdstudio.core.work import work_after
 from gdstudio.document.arithmetic import feature_symbols, number, symbols
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import explain, painting
@@ -59,18 +59,18 @@ class Readouts(QWidget):
 
     def _lay_out(self) -> None:
         """Each column is as wide as its widest value, so that nothing shifts during play."""
-        if not (scene := self._studio.scene):
+        if not (snapshot := self._studio.snapshot):
             return
         view, measure = (
             self._studio.view,
             QFontMetrics(theme.figures(16, bold=True)).horizontalAdvance,
         )
-        names = symbols(scene.problem, view.notation)
-        scaled = ", scaled" if scene.run.scale == "standardize" else ""
+        names = symbols(snapshot.problem, view.notation)
+        scaled = ", scaled" if snapshot.run.scale == "standardize" else ""
         self._symbols = {index: names[index] + scaled for index in view.pair if index < len(names)}
         self._brief = False
-        last = self._read(scene, scene.run.steps) | dict.fromkeys(
-            _score_names(scene.run), "0.00000"
+        last = self._read(snapshot, snapshot.run.steps) | dict.fromkeys(
+            _score_names(snapshot.run), "0.00000"
         )
         widths = [
             max(measure(value) + 14, 56 if caption in ("Step", "Epoch") else 90)
@@ -87,18 +87,18 @@ class Readouts(QWidget):
         self.update()
 
     def _follow_cursor(self) -> None:
-        if not (scene := self._studio.scene):
+        if not (snapshot := self._studio.snapshot):
             return
-        run, step = scene.run, self._studio.player.step_of(scene.run)
-        quick = len(scene.problem.objective.whole_set.y) <= _QUICK_ROWS
+        run, step = snapshot.run, self._studio.player.step_of(snapshot.run)
+        quick = len(snapshot.problem.objective.whole_set.y) <= _QUICK_ROWS
         scores = self._scores.get((run.plan, step), lambda _: _scores(run, step), quick=quick)
-        values = self._read(scene, step) | (scores or dict.fromkeys(_score_names(run), "…"))
+        values = self._read(snapshot, step) | (scores or dict.fromkeys(_score_names(run), "…"))
         if values != self.values:
             self.values = values
             self.update(QRect(0, _CAPTION_HEIGHT, self.width(), self.height()))
 
-    def _read(self, scene: Scene, step: int) -> dict[str, str]:
-        run, fit = scene.run, scene.problem
+    def _read(self, snapshot: Snapshot, step: int) -> dict[str, str]:
+        run, fit = snapshot.run, snapshot.problem
         theta = run.trace.thetas[step].tolist()
         values = {"Step": f"{work_after(run.plan, step, 'steps'):,}"}
         if isinstance(fit, Fit):

@@ -47,10 +47,10 @@ class ReliefPanel(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        scene, view, self._space = self._studio.scene, self._studio.view, None
-        if not scene or not self.isVisible() or scene.problem.parameters < 2:
+        snapshot, view, self._space = self._studio.snapshot, self._studio.view, None
+        if not snapshot or not self.isVisible() or snapshot.problem.parameters < 2:
             return
-        space = self._space = Space(scene, view)
+        space = self._space = Space(snapshot, view)
         ranges = self._ranges = view.zooms.get("contour") or frame_space(space, self._frame)[0]
         costs = self._costs = self._surveyor.costs(space, ranges, GRID)
         across, up = space.titles
@@ -58,7 +58,7 @@ class ReliefPanel(QWidget):
         if key != self._surface_key:
             self._surface_key = key
             self.relief.show_surface(costs, ranges, (across, up, "Cost J"))
-        best = scene.run.destination
+        best = snapshot.run.destination
         self.relief.show_minimum(
             None if best is None else _lifted(best[None, space.pair], costs, ranges)[0]
         )

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTableWidgetItem
 from gdstudio.core.numbers import show
 from gdstudio.core.work import work_after
 from gdstudio.document import edits
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.figures_table import FiguresTable
@@ -28,7 +28,7 @@ class RunsTable(FiguresTable):
         self._refresh()
 
     def _refresh(self) -> None:
-        if not (scene := self._studio.scene) or not self.isVisible():
+        if not (snapshot := self._studio.snapshot) or not self.isVisible():
             return
         self.blockSignals(True)
         unit = self._studio.view.unit.capitalize()
@@ -42,16 +42,18 @@ class RunsTable(FiguresTable):
         )
         for column, width in enumerate((78, 70, 46 + 9 * len(unit)), 1):
             self.setColumnWidth(column, width)
-        self.set_rows([[name, *self._figures(scene, i)] for i, name in enumerate(scene.names)])
-        for index, entry in enumerate(scene.project.runs):
+        self.set_rows(
+            [[name, *self._figures(snapshot, i)] for i, name in enumerate(snapshot.names)]
+        )
+        for index, entry in enumerate(snapshot.project.runs):
             name = self.cell(index, 0)
             name.setIcon(_swatch(entry.look))
             name.setCheckState(Qt.CheckState.Checked if entry.visible else Qt.CheckState.Unchecked)
-        self.selectRow(scene.project.selected)
+        self.selectRow(snapshot.project.selected)
         self.blockSignals(False)
 
-    def _figures(self, scene: Scene, index: int) -> list[str]:
-        run = scene.runs[index]
+    def _figures(self, snapshot: Snapshot, index: int) -> list[str]:
+        run = snapshot.runs[index]
         if not run.trace.finished:
             return ["…"] * 3
         steps, work = run.steps_to_one_percent, "–" if run.distance is None else "never"
@@ -61,18 +63,18 @@ class RunsTable(FiguresTable):
         distance = "–" if run.distance is None else show(run.distance, 2)
         if run.status == "diverged":
             return ["diverged", "–", work]
-        return [show(run.cost) + "*" * (not scene.is_comparable(run)), distance, work]
+        return [show(run.cost) + "*" * (not snapshot.is_comparable(run)), distance, work]
 
     def _select(self, index: int) -> None:
         if index >= 0:
             self._studio.select(index)
 
     def _edit(self, cell: QTableWidgetItem) -> None:
-        scene, index = self._studio.scene, cell.row()
-        if not scene or index >= len(self._studio.project.runs):
+        snapshot, index = self._studio.snapshot, cell.row()
+        if not snapshot or index >= len(self._studio.project.runs):
             return
         changes: dict[str, object] = {"visible": cell.checkState() == Qt.CheckState.Checked}
-        if cell.text() != scene.names[index]:
+        if cell.text() != snapshot.names[index]:
             changes["name"] = cell.text().strip()
         self._studio.edit(lambda project: edits.change_entry(project, index, **changes))
         if not self._studio.computing:

@@ -67,9 +67,9 @@ class AlphaField(SliderField):
         return 1 - (self._top - math.log10(value)) / self._DECADES
 
     def refresh(self) -> None:
-        if scene := self._studio.scene:
-            plan = scene.run.plan
-            limit = scene.problem.alpha_limit if plan.settings.optimizer == "plain" else None
+        if snapshot := self._studio.snapshot:
+            plan = snapshot.run.plan
+            limit = snapshot.problem.alpha_limit if plan.settings.optimizer == "plain" else None
             if limit:
                 self._top = round(math.log10(limit)) + 1
             elif not self.slider.isSliderDown() and not 0.1 < self.share_of(plan.alpha) < 0.95:

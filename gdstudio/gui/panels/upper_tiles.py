@@ -50,9 +50,9 @@ class FitTile(_Tile):
         self._turn_to("data", lambda: self._titled(self.data))
 
     def _refresh(self) -> None:
-        if not (scene := self._studio.scene):
+        if not (snapshot := self._studio.snapshot):
             return
-        fit = scene.problem
+        fit = snapshot.problem
         if not isinstance(fit, Fit):
             self._turn_to("relief", self._relief)  # a surface has no data to show
         elif fit.data.features == 1:
@@ -91,14 +91,14 @@ class CostTile(_Tile):
         self._turn_to("contour", lambda: PlotPanel(self.contour, self._title, *switches))
 
     def _refresh(self) -> None:
-        if not (scene := self._studio.scene):
+        if not (snapshot := self._studio.snapshot):
             return
-        view, parameters = self._studio.view, scene.problem.parameters
+        view, parameters = self._studio.view, snapshot.problem.parameters
         if parameters == 1:
             from gdstudio.gui.plots.parabola_plot import ParabolaPlot
 
             self._turn_to("parabola", lambda: self._titled(ParabolaPlot(self._studio)))
-        elif view.relief and scene.problem.rows:
+        elif view.relief and snapshot.problem.rows:
             flatten = partial(self._studio.set_view, relief=False)
             self._turn_to(
                 "relief",
@@ -107,11 +107,11 @@ class CostTile(_Tile):
         else:
             self.setCurrentIndex(0)
         for layer, switch in self.maps.items():
-            switch.setVisible(not scene.problem.rows)
+            switch.setVisible(not snapshot.problem.rows)
             switch.setChecked(layer in view.layers)
 
         self._title.setText("Cost slice" if parameters > 2 else "Cost contour")
-        names = symbols(scene.problem, view.notation)
+        names = symbols(snapshot.problem, view.notation)
         for box, chosen in zip(self.pair_boxes, view.pair, strict=True):
             if names != self._names:
                 box.clear()

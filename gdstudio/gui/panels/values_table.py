@@ -26,9 +26,13 @@ class ValuesTable(FiguresTable):
         self._refresh()
 
     def _refresh(self) -> None:
-        if not (scene := self._studio.scene) or not self.isVisible():
+        if not (snapshot := self._studio.snapshot) or not self.isVisible():
             return
-        run, problem, step = scene.run, scene.problem, self._studio.player.step_of(scene.run)
+        run, problem, step = (
+            snapshot.run,
+            snapshot.problem,
+            self._studio.player.step_of(snapshot.run),
+        )
         exact = problem.exact(run.trace.thetas[-1])
         columns = [run.trace.thetas[step], run.theta_at(step), *([] if exact is None else [exact])]
         self.setColumnHidden(1, run.scale == "none")

@@ -44,21 +44,21 @@ class VerdictBar(QWidget):
 
     def _refresh(self) -> None:
         self._slow.stop()
-        studio, scene = self._studio, self._studio.scene
+        studio, snapshot = self._studio, self._studio.snapshot
         self._withheld = self._should_withhold()
         if studio.computing:
             self.progress.setValue(
-                round(scene.progress * 1000) if scene and not scene.finished else 0
+                round(snapshot.progress * 1000) if snapshot and not snapshot.finished else 0
             )
             self._say(
                 "Computing", "You can play the steps made so far.", self.progress, self.cancel
             )
-        elif not scene:
+        elif not snapshot:
             return
         elif not studio.up_to_date:
             self._say("Stopped", "The plots still show the earlier settings.", self.restart)
-        elif not (verdict := scene.run.verdict) or not scene.finished:
-            self._say("Stopped", f"{count(scene.run.steps, 'step')} were made.", self.restart)
+        elif not (verdict := snapshot.run.verdict) or not snapshot.finished:
+            self._say("Stopped", f"{count(snapshot.run.steps, 'step')} were made.", self.restart)
         elif self._withheld:
             self._say("Predict", "What will happen? The verdict appears at the end of the run.")
         else:

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdstudio.core.arrays import Floats
 from gdstudio.core.numbers import count
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, padded
 from gdstudio.gui.plots.data_plot import MOST_DOTS, MOST_LIT
@@ -22,23 +22,23 @@ class BoundaryPlot(Plot):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, "boundary", "Decision boundary")
 
-    def axes(self, scene: Scene) -> Axes:
-        data = scene.fit.split.all
+    def axes(self, snapshot: Snapshot) -> Axes:
+        data = snapshot.fit.split.all
         across, up = (padded(*extent, 0.07) for extent in data.extents[:2])
         return Axes((*across, *up), data.x_names[0], data.x_names[1])
 
-    def still_key(self, scene: Scene) -> Hashable:
-        return scene.fit
+    def still_key(self, snapshot: Snapshot) -> Hashable:
+        return snapshot.fit
 
-    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        fit, colours, marks = scene.fit, theme.current(), list[Mark]()
+    def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
+        fit, colours, marks = snapshot.fit, theme.current(), list[Mark]()
         for data in filter(None, (fit.data, fit.split.held_out)):
             x, y = (each[:: 1 + data.rows // MOST_DOTS] for each in (data.x, data.y))
             for label, colour in enumerate((colours.points, colours.accent)):
                 points, hollow = canvas.pixels(*x[y == label].T), data is not fit.data
                 fill, outline = (colours.card, colour) if hollow else (colour, None)
                 marks.append(Dots(points, fill, 8, _SHAPES[label], outline, 0.75))
-        if exact := scene.run.exact:
+        if exact := snapshot.run.exact:
             marks.append(
                 Lines(
                     _boundary(canvas, np.array(exact["theta"]))[0], colours.text, 1.6, dashed=True
@@ -46,22 +46,22 @@ class BoundaryPlot(Plot):
             )
         return marks
 
-    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+    def moving_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         colours, player, marks = theme.current(), self.studio.player, list[Mark]()
-        for each in scene.shown:
-            if scene.shares_data(each.run) and player.has_begun(each.run):
+        for each in snapshot.shown:
+            if snapshot.shares_data(each.run) and player.has_begun(each.run):
                 line, pointer = _boundary(canvas, each.run.theta_at(player.step_of(each.run)))
                 colour = colours.run_colour(each.look)
                 marks += [Lines(line, colour, 3.2), Lines(pointer, colour, 2)]
-        partial = player.step_of(scene.run) and not scene.run.plan.batches.whole
+        partial = player.step_of(snapshot.run) and not snapshot.run.plan.batches.whole
         if partial and (step := player.current_step()):
-            rows, data = step.first_rows(MOST_LIT), scene.fit.data
+            rows, data = step.first_rows(MOST_LIT), snapshot.fit.data
             for label, shape in enumerate(_SHAPES):
                 points = canvas.pixels(*data.x[rows[data.y[rows] == label]].T)
                 marks.append(
                     Dots(
                         points,
-                        colours.run_colour(scene.project.entry.look),
+                        colours.run_colour(snapshot.project.entry.look),
                         11,
                         shape,
                         colours.card,
@@ -69,20 +69,21 @@ class BoundaryPlot(Plot):
                 )
         return marks
 
-    def legend(self, scene: Scene) -> list[KeyEntry]:
-        colours, labels = theme.current(), scene.fit.data.labels or ("0", "1")
+    def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
+        colours, labels = theme.current(), snapshot.fit.data.labels or ("0", "1")
         entries = [
             KeyEntry(labels[0], colours.points, _SHAPES[0]),
             KeyEntry(labels[1], colours.accent, _SHAPES[1]),
         ]
-        entries += [KeyEntry("a sample")] * (scene.fit.rows > MOST_DOTS)
-        entries += [KeyEntry("held out", colours.points, "ring")] * bool(scene.fit.split.held_out)
-        return entries + [KeyEntry("exact", colours.text, "dashes")] * bool(scene.run.exact)
-
-    def summary(self, scene: Scene) -> str:
-        return (
-            f"{count(scene.fit.rows, 'point')} in two classes, {scene.run.accuracy:.0%} told apart."
+        entries += [KeyEntry("a sample")] * (snapshot.fit.rows > MOST_DOTS)
+        entries += [KeyEntry("held out", colours.points, "ring")] * bool(
+            snapshot.fit.split.held_out
         )
+        return entries + [KeyEntry("exact", colours.text, "dashes")] * bool(snapshot.run.exact)
+
+    def summary(self, snapshot: Snapshot) -> str:
+        points = count(snapshot.fit.rows, "point")
+        return f"{points} in two classes, {snapshot.run.accuracy:.0%} told apart."
 
 
 def _boundary(canvas: Canvas, theta: Floats) -> tuple[Floats, Floats]:

@@ -10,7 +10,7 @@ from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.basins import basins
 from gdstudio.core.run import Run
 from gdstudio.document.arithmetic import number
-from gdstudio.document.scene import Scene, Shown
+from gdstudio.document.snapshot import Shown, Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots import maps, step_overlay
 from gdstudio.gui.plots.canvas import Canvas, nearest
@@ -45,27 +45,27 @@ class ContourPlot(Plot):
         self._surveyor.improved.connect(self.present)
         self._basins.arrived.connect(self.present)
 
-    def axes(self, scene: Scene) -> Axes:
-        ranges, self._equal = frame_space(self._space(scene), self._frame)
-        across, up = self._space(scene).titles
+    def axes(self, snapshot: Snapshot) -> Axes:
+        ranges, self._equal = frame_space(self._space(snapshot), self._frame)
+        across, up = self._space(snapshot).titles
         return Axes(ranges, across, up, equal=self._equal)
 
-    def still_key(self, scene: Scene) -> Hashable:
+    def still_key(self, snapshot: Snapshot) -> Hashable:
         layers, arrived = (
             self.studio.view.layers,
             (self._surveyor.is_fine, bool(self._basins.value)),
         )
-        method = self._maps_basins(scene) and scene.run.plan.definite.changed(start=None)
-        return self._space(scene).key, "field" in layers, method, arrived
+        method = self._maps_basins(snapshot) and snapshot.run.plan.definite.changed(start=None)
+        return self._space(snapshot).key, "field" in layers, method, arrived
 
-    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        space, plan = self._space(scene), scene.run.plan
+    def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
+        space, plan = self._space(snapshot), snapshot.run.plan
         if space.slice.is_bowl:
             shading = bowl_tones(space.slice.heights(grid_over(canvas.ranges, _GRID)))
         else:
             shading = tones(self._surveyor.costs(space, canvas.ranges, _GRID))
         marks = filled_levels(shading, canvas)
-        if self._maps_basins(scene):
+        if self._maps_basins(snapshot):
             key, starts = (
                 (plan.definite.changed(start=None), canvas.ranges),
                 maps.basin_starts(canvas),
@@ -78,16 +78,18 @@ class ContourPlot(Plot):
             marks += maps.gradient_field(space, canvas)
         return marks
 
-    def prepare(self, scene: Scene, canvas: Canvas) -> None:
-        colours, space = theme.current(), self._space(scene)
+    def prepare(self, snapshot: Snapshot, canvas: Canvas) -> None:
+        colours, space = theme.current(), self._space(snapshot)
         self._landmarks = [
-            Dots(_pixels(space, canvas, scene.run, 0, 1), colours.card, 18, outline=colours.text),
+            Dots(
+                _pixels(space, canvas, snapshot.run, 0, 1), colours.card, 18, outline=colours.text
+            ),
             Dots(canvas.pixels(*space.minima.T), colours.text, 16, "star", colours.card),
         ]
 
-    def layers(self, scene: Scene, canvas: Canvas) -> list[Layer]:
+    def layers(self, snapshot: Snapshot, canvas: Canvas) -> list[Layer]:
         earlier, self._trails, player = self._trails, {}, self.studio.player
-        space = self._space(scene)
+        space = self._space(snapshot)
         for each in space.drawn:
             run, key = each.run, _trail_key(space, canvas, each)
             trail = earlier.get(key) or Trail(canvas, each.look, not run.plan.batches.whole)
@@ -96,8 +98,8 @@ class ContourPlot(Plot):
             self._trails[key] = trail
         return list(self._trails.values())
 
-    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        colours, player, space = theme.current(), self.studio.player, self._space(scene)
+    def moving_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
+        colours, player, space = theme.current(), self.studio.player, self._space(snapshot)
         marks, heads = self._overlay(space, canvas), list[Mark]()
         for each in filter(lambda each: player.has_begun(each.run), space.drawn):
             step, colour = player.step_of(each.run), colours.run_colour(each.look)
@@ -115,26 +117,26 @@ class ContourPlot(Plot):
             )
         return marks
 
-    def legend(self, scene: Scene) -> list[KeyEntry]:
-        colours, space, entries = theme.current(), self._space(scene), []
-        if scene.problem.parameters > 2:
+    def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
+        colours, space, entries = theme.current(), self._space(snapshot), []
+        if snapshot.problem.parameters > 2:
             entries.append(
                 KeyEntry(f"others held at {'their best' if len(space.minima) else 'the end'}")
             )
-        if len(space.drawn) < len(scene.shown):
+        if len(space.drawn) < len(snapshot.shown):
             entries.append(KeyEntry("runs on other costs left out"))
         if not self._equal:
             entries.append(KeyEntry("axes not to scale"))
         if space.view.inside and "gradients" in space.view.layers:
             entries += step_overlay.legend(
-                self.studio.player.current_step(), scene.project.entry.look
+                self.studio.player.current_step(), snapshot.project.entry.look
             )
         entries += [KeyEntry("minimum", colours.text, "star")] * bool(len(space.minima))
         return [*entries, KeyEntry("start", colours.text, "ring")]
 
-    def summary(self, scene: Scene) -> str:
-        space = self._space(scene)
-        points = *scene.run.trace.thetas[[0, -1]][:, space.pair], *space.minima[:1]
+    def summary(self, snapshot: Snapshot) -> str:
+        space = self._space(snapshot)
+        points = *snapshot.run.trace.thetas[[0, -1]][:, space.pair], *space.minima[:1]
         start, end, *best = (", ".join(number(value, 3) for value in point) for point in points)
         return f"The path runs from ({start}) to ({end})." + "".join(
             f" A minimum is at ({b})." for b in best
@@ -142,69 +144,69 @@ class ContourPlot(Plot):
 
     def zoom(self, factor: float) -> None:
         """Shrink or grow the range in view, about the minimum."""
-        if self.canvas and self.studio.scene and self.isVisible():
-            space = self._space(self.studio.scene)
+        if self.canvas and self.studio.snapshot and self.isVisible():
+            space = self._space(self.studio.snapshot)
             best = np.repeat(space.held[space.pair], 2)
             self.set_zoom(*(best + factor * (self.canvas.ranges - best)).tolist())
 
     def nudge_start(self, across: int, down: int) -> None:
-        scene, canvas = self.studio.scene, self.canvas
-        if scene and canvas and self.isVisible():
-            space = self._space(scene)
-            x, y = _pixels(space, canvas, scene.run, 0, 1)[0]
+        snapshot, canvas = self.studio.snapshot, self.canvas
+        if snapshot and canvas and self.isVisible():
+            space = self._space(snapshot)
+            x, y = _pixels(space, canvas, snapshot.run, 0, 1)[0]
             self._move_start(space, canvas, QPointF(x + 12 * across, y + 12 * down), gesture=False)
 
     def drag_from(self, pixel: QPointF) -> Drag | None:
-        scene, canvas = self.studio.scene, self.canvas
-        if not scene or not canvas:
+        snapshot, canvas = self.studio.snapshot, self.canvas
+        if not snapshot or not canvas:
             return None
-        space = self._space(scene)
-        if nearest(_pixels(space, canvas, scene.run, 0, 1), pixel)[1] > GRIP_PIXELS:
+        space = self._space(snapshot)
+        if nearest(_pixels(space, canvas, snapshot.run, 0, 1), pixel)[1] > GRIP_PIXELS:
             return None
         self.hover(None)
         return partial(self._move_start, space, canvas, gesture=True)
 
     def click(self, pixel: QPointF, button: Qt.MouseButton) -> None:
-        scene, canvas, found = self.studio.scene, self.canvas, []
-        if not scene or not canvas:
+        snapshot, canvas, found = self.studio.snapshot, self.canvas, []
+        if not snapshot or not canvas:
             return
-        for each in self._space(scene).drawn:
-            trail = self._trails.get(_trail_key(self._space(scene), canvas, each))
+        for each in self._space(snapshot).drawn:
+            trail = self._trails.get(_trail_key(self._space(snapshot), canvas, each))
             if trail and len(trail.steps):
                 step, distance = trail.step_near(pixel)
                 found.append((distance, -each.index, step))
         if found and min(found)[0] <= GRIP_PIXELS:
             _, index, step = min(found)
-            self.studio.player.go_to_step(scene.runs[-index], step)
+            self.studio.player.go_to_step(snapshot.runs[-index], step)
             self.studio.select(-index)
 
     def hover(self, pixel: QPointF | None) -> None:
-        scene, canvas, theta = self.studio.scene, self.canvas, None
+        snapshot, canvas, theta = self.studio.snapshot, self.canvas, None
         if pixel is None and self._hover is None:
             return
-        if pixel and scene and canvas:
-            theta = self._space(scene).slice.thetas(np.array([canvas.values(pixel)]))[0]
-            theta = scene.problem.scaling.to_data_units(theta)
+        if pixel and snapshot and canvas:
+            theta = self._space(snapshot).slice.thetas(np.array([canvas.values(pixel)]))[0]
+            theta = snapshot.problem.scaling.to_data_units(theta)
         self._hover = pixel
         self.hovered.emit(theta)
         self.move_marks()
 
-    def _space(self, scene: Scene) -> Space:
+    def _space(self, snapshot: Snapshot) -> Space:
         space = self._latest_space
-        if not space or space.scene is not scene or space.view is not self.studio.view:
-            space = self._latest_space = Space(scene, self.studio.view)
+        if not space or space.snapshot is not snapshot or space.view is not self.studio.view:
+            space = self._latest_space = Space(snapshot, self.studio.view)
         return space
 
-    def _maps_basins(self, scene: Scene) -> bool:
-        return "basins" in self.studio.view.layers and not scene.problem.rows
+    def _maps_basins(self, snapshot: Snapshot) -> bool:
+        return "basins" in self.studio.view.layers and not snapshot.problem.rows
 
     def _overlay(self, space: Space, canvas: Canvas) -> list[Mark]:
-        view, scene = space.view, space.scene
+        view, snapshot = space.view, space.snapshot
         step = self.studio.player.current_step() if view.inside else None
         if not step:
             return []
-        colour, marks = theme.current().run_colour(scene.project.entry.look), list[Mark]()
-        if "batch-bowl" in view.layers and not scene.run.plan.batches.whole:
+        colour, marks = theme.current().run_colour(snapshot.project.entry.look), list[Mark]()
+        if "batch-bowl" in view.layers and not snapshot.run.plan.batches.whole:
             marks += step_overlay.batch_bowl(step, space, canvas, colour)
         if "gradients" in view.layers:
             marks += step_overlay.gradient_arrows(step, view.pair, canvas, colour)
@@ -222,5 +224,5 @@ def _pixels(space: Space, canvas: Canvas, run: Run, first: int, stop: int) -> Fl
 
 
 def _trail_key(space: Space, canvas: Canvas, each: Shown) -> Hashable:
-    axes = canvas, space.scene.problem.scale, space.view.pair, theme.current().name
+    axes = canvas, space.snapshot.problem.scale, space.view.pair, theme.current().name
     return axes, each.run.plan, each.look, min(each.run.steps, SAMPLE_STEPS)

@@ -11,7 +11,7 @@ from gdstudio.core.fit import Fit
 from gdstudio.core.models import Model
 from gdstudio.core.numbers import count
 from gdstudio.core.step import Step
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, nearest, padded
 from gdstudio.gui.plots.density import Density
@@ -48,15 +48,18 @@ class DataPlot(Plot):
         self._preview = theta
         self.move_marks()
 
-    def axes(self, scene: Scene) -> Axes:
-        data, model = scene.fit.split.all, scene.fit.model
+    def axes(self, snapshot: Snapshot) -> Axes:
+        data, model = snapshot.fit.split.all, snapshot.fit.model
         (left, right), (bottom, top) = (
             data.extents[0],
             (0.0, 1.0) if model.classifies else data.extents[1],
         )
         # Room for a starting line that lies near the points, and for a diverging one's swings.
-        height, ends = top - bottom, model.curve(scene.run.theta_at(0), np.array([[left], [right]]))
-        if scene.run.status == "diverged" and len(scene.shown) <= 1 and not model.classifies:
+        height, ends = (
+            top - bottom,
+            model.curve(snapshot.run.theta_at(0), np.array([[left], [right]])),
+        )
+        if snapshot.run.status == "diverged" and len(snapshot.shown) <= 1 and not model.classifies:
             bottom, top = bottom - 2 * height, top + 2 * height
         elif (
             model.straight
@@ -64,25 +67,28 @@ class DataPlot(Plot):
         ):
             bottom, top = min(bottom, float(ends.min())), max(top, float(ends.max()))
         roomy = (*padded(left, right, 0.06), *padded(bottom, top, 0.1))
-        names = data.x_names, scene.fit.target_name
+        names = data.x_names, snapshot.fit.target_name
         ranges = self._frame.around(names, (left, right, bottom, top), roomy)
-        return Axes(ranges, data.x_names[0], scene.fit.target_name)
+        return Axes(ranges, data.x_names[0], snapshot.fit.target_name)
 
-    def still_key(self, scene: Scene) -> Hashable:
-        return scene.fit, self._point_colour(scene), self._density.value
+    def still_key(self, snapshot: Snapshot) -> Hashable:
+        return snapshot.fit, self._point_colour(snapshot), self._density.value
 
-    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        data, colours = scene.fit.data, theme.current()
+    def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
+        data, colours = snapshot.fit.data, theme.current()
         on_top: list[Mark] = []
-        if held_out := scene.fit.split.held_out:
+        if held_out := snapshot.fit.split.held_out:
             points = canvas.pixels(held_out.x[:MOST_DOTS, 0], held_out.y[:MOST_DOTS])
             on_top.append(Dots(points, colours.card, _dot_size(data) - 1, outline=colours.accent))
-        if exact := scene.run.exact:
-            line = _curve(canvas, scene.fit.model, np.array(exact["theta"]))
+        if exact := snapshot.run.exact:
+            line = _curve(canvas, snapshot.fit.model, np.array(exact["theta"]))
             on_top.append(Lines(line, colours.text, 1.6, dashed=True))
         if data.rows <= MOST_DOTS:
             points = canvas.pixels(data.x[:, 0], data.y)
-            return [Dots(points, self._point_colour(scene), _dot_size(data), opacity=0.55), *on_top]
+            return [
+                Dots(points, self._point_colour(snapshot), _dot_size(data), opacity=0.55),
+                *on_top,
+            ]
         density = self._density.get(
             (data, canvas),
             lambda report: Density.of(data.x[:, 0], data.y, canvas, report),
@@ -94,10 +100,10 @@ class DataPlot(Plot):
             return on_top
         return [*self._last_density[1].marks(canvas, colours.points), *on_top]
 
-    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+    def moving_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         colours, player = theme.current(), self.studio.player
-        marks = self._batch_marks(scene, canvas)
-        for each in scene.shown:
+        marks = self._batch_marks(snapshot, canvas)
+        for each in snapshot.shown:
             fit = each.run.plan.problem
             if isinstance(fit, Fit) and fit.data.features == 1 and player.has_begun(each.run):
                 theta, colour = (
@@ -105,49 +111,53 @@ class DataPlot(Plot):
                     colours.run_colour(each.look),
                 )
                 marks.append(Lines(line := _curve(canvas, fit.model, theta), colour, 3.2))
-                if each.run is scene.run:
+                if each.run is snapshot.run:
                     marks += whereabouts("the fit is", line[:, 1::2], canvas, colour)
-                if len(scene.shown) > 1:
+                if len(snapshot.shown) > 1:
                     spot = _along(canvas, fit.model, theta, np.array([0.96 - 0.04 * each.index]))
                     marks.append(Dots(spot, colour, 11, theme.run_shape(each.look), colours.card))
-        if self._preview is not None and len(self._preview) == scene.fit.parameters:
-            marks.append(Lines(_curve(canvas, scene.fit.model, self._preview), colours.accent, 2))
-        if self._has_handles(scene):
-            colour = colours.run_colour(scene.project.entry.look)
-            marks.append(Dots(_handles(scene, canvas), colours.card, 13, outline=colour))
+        if self._preview is not None and len(self._preview) == snapshot.fit.parameters:
+            marks.append(
+                Lines(_curve(canvas, snapshot.fit.model, self._preview), colours.accent, 2)
+            )
+        if self._has_handles(snapshot):
+            colour = colours.run_colour(snapshot.project.entry.look)
+            marks.append(Dots(_handles(snapshot, canvas), colours.card, 13, outline=colour))
         if self.editing:
             hint = "Click to add, drag to move, right-click to delete"
-            if scene.fit.data.rows > MOST_DOTS:
+            if snapshot.fit.data.rows > MOST_DOTS:
                 hint = "Too many points to edit here: use the table"
             marks.append(Tag(hint, canvas.rect.center().x(), 0, canvas.rect, colours.accent))
         return marks
 
-    def legend(self, scene: Scene) -> list[KeyEntry]:
+    def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
         colours = theme.current()
-        colour = colours.run_colour(scene.project.entry.look)
+        colour = colours.run_colour(snapshot.project.entry.look)
         entries = [KeyEntry("fit", colour, "line")]
-        entries += [KeyEntry("exact", colours.text, "dashes")] * bool(scene.run.exact)
-        entries += [KeyEntry("held out", colours.accent, "ring")] * bool(scene.fit.split.held_out)
-        if not all(scene.shares_data(each.run) for each in scene.shown):
+        entries += [KeyEntry("exact", colours.text, "dashes")] * bool(snapshot.run.exact)
+        entries += [KeyEntry("held out", colours.accent, "ring")] * bool(
+            snapshot.fit.split.held_out
+        )
+        if not all(snapshot.shares_data(each.run) for each in snapshot.shown):
             entries.insert(0, KeyEntry("selected run's points", colours.points, "circle"))
-        batches = scene.run.plan.batches
-        if batches.whole and (scene.fit.data.rows > MOST_DOTS or len(scene.shown) > 1):
+        batches = snapshot.run.plan.batches
+        if batches.whole and (snapshot.fit.data.rows > MOST_DOTS or len(snapshot.shown) > 1):
             return entries
         part = f" (first {MOST_LIT})" if batches.size > MOST_LIT and not batches.whole else ""
         return [*entries, KeyEntry(f"this batch{part}", colour, "circle")]
 
-    def summary(self, scene: Scene) -> str:
-        points = count(scene.fit.rows, "point")
-        return f"{points}. The fit ends at {scene.fit.written(scene.run.theta)}."
+    def summary(self, snapshot: Snapshot) -> str:
+        points = count(snapshot.fit.rows, "point")
+        return f"{points}. The fit ends at {snapshot.fit.written(snapshot.run.theta)}."
 
     def drag_from(self, pixel: QPointF) -> Drag | None:
-        scene, canvas = self.studio.scene, self.canvas
-        if not scene or not canvas:
+        snapshot, canvas = self.studio.snapshot, self.canvas
+        if not snapshot or not canvas:
             return None
         if (editor := self._editor()) and (drag := editor.drag_from(pixel)):
             return drag
-        if self._has_handles(scene):
-            handles = _handles(scene, canvas)
+        if self._has_handles(snapshot):
+            handles = _handles(snapshot, canvas)
             index, distance = nearest(handles, pixel)
             if distance <= GRIP_PIXELS:
                 x = canvas.values(QPointF(handles[index, 0], 0))[0]
@@ -159,17 +169,17 @@ class DataPlot(Plot):
         if editor := self._editor():
             (editor.add if button == Qt.MouseButton.LeftButton else editor.delete)(pixel)
 
-    def _batch_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        view, player, run = self.studio.view, self.studio.player, scene.run
+    def _batch_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
+        view, player, run = self.studio.view, self.studio.player, snapshot.run
         if not (view.inside or (player.step_of(run) and not run.plan.batches.whole)):
             return []
         step = player.current_step()
-        if not step or not scene.project.entry.visible:
+        if not step or not snapshot.project.entry.visible:
             return []
-        data, colours = scene.fit.data, theme.current()
-        colour, rows = colours.run_colour(scene.project.entry.look), step.first_rows(MOST_LIT)
+        data, colours = snapshot.fit.data, theme.current()
+        colour, rows = colours.run_colour(snapshot.project.entry.look), step.first_rows(MOST_LIT)
         points = canvas.pixels(data.x[rows, 0], data.y[rows])
-        marks = self._residuals(step, scene.fit, canvas, points, colour) if view.inside else []
+        marks = self._residuals(step, snapshot.fit, canvas, points, colour) if view.inside else []
         if not run.plan.batches.whole:
             size = _dot_size(data) + (6 if len(rows) == 1 else 2)
             marks.append(Dots(points, colour, size, outline=colours.card))
@@ -192,27 +202,27 @@ class DataPlot(Plot):
             marks.append(Lines(np.hstack([points, on_line]), colour, width, 0.75))
         return marks
 
-    def _point_colour(self, scene: Scene) -> str:
+    def _point_colour(self, snapshot: Snapshot) -> str:
         """In batch descent every point is in the batch."""
-        if scene.run.plan.batches.whole and len(scene.shown) == 1:
-            return theme.current().run_colour(scene.shown[0].look)
+        if snapshot.run.plan.batches.whole and len(snapshot.shown) == 1:
+            return theme.current().run_colour(snapshot.shown[0].look)
         return theme.current().points
 
-    def _has_handles(self, scene: Scene) -> bool:
-        model, player = scene.fit.model, self.studio.player
+    def _has_handles(self, snapshot: Snapshot) -> bool:
+        model, player = snapshot.fit.model, self.studio.player
         return (
             player.position == 0
             and model.straight
             and model.intercept
-            and player.has_begun(scene.run)
+            and player.has_begun(snapshot.run)
         )
 
     def _editor(self) -> PointEditor | None:
-        scene = self.studio.scene
-        if not (self.editing and scene and self.canvas and scene.fit.rows <= MOST_DOTS):
+        snapshot = self.studio.snapshot
+        if not (self.editing and snapshot and self.canvas and snapshot.fit.rows <= MOST_DOTS):
             return None
-        data = self.studio.project.data or scene.fit.split.all
-        return PointEditor(self.studio, self.canvas, data, scene.fit.model.classifies)
+        data = self.studio.project.data or snapshot.fit.split.all
+        return PointEditor(self.studio, self.canvas, data, snapshot.fit.model.classifies)
 
     def _swing_line(self, pivot: tuple[float, float], x: float, y: float) -> None:
         slope = (y - pivot[1]) / (x - pivot[0])
@@ -242,5 +252,5 @@ def whereabouts(subject: str, heights: Floats, canvas: Canvas, colour: str) -> l
     return []
 
 
-def _handles(scene: Scene, canvas: Canvas) -> Floats:
-    return _along(canvas, scene.fit.model, scene.run.theta_at(0), np.array([0.15, 0.85]))
+def _handles(snapshot: Snapshot, canvas: Canvas) -> Floats:
+    return _along(canvas, snapshot.fit.model, snapshot.run.theta_at(0), np.array([0.15, 0.85]))

@@ -33,8 +33,8 @@ class SteadyFrame:
 
 def frame_space(space: Space, frame: SteadyFrame) -> tuple[Ranges, bool]:
     """The range for a contour, and whether it is readable with both axes to one scale."""
-    scene, problem = space.scene, space.scene.problem
-    runs = [scene.run, *(each.run for each in space.drawn)]
+    snapshot, problem = space.snapshot, space.snapshot.problem
+    runs = [snapshot.run, *(each.run for each in space.drawn)]
     starts = np.vstack([space.path(run, 0, 1) for run in runs])
     if problem.rows and (problem.parameters > 2 or problem.minimum is None):
         starts = np.vstack([starts, _way(space, starts)])
@@ -45,7 +45,7 @@ def frame_space(space: Space, frame: SteadyFrame) -> tuple[Ranges, bool]:
             0.02,
         )
     elif space.slice.is_bowl:
-        wide = scene.run.status == "diverged" and len(scene.shown) <= 1
+        wide = snapshot.run.status == "diverged" and len(snapshot.shown) <= 1
         (points, equal), margin = _around_bowl(space, starts, wide=wide), 0.08
     else:
         (points, equal), margin = _around_path(space, starts), 0.08
@@ -56,13 +56,13 @@ def frame_space(space: Space, frame: SteadyFrame) -> tuple[Ranges, bool]:
         (left, bottom), (right, top) = (low - room).tolist(), (high + room).tolist()
         return left, right, bottom, top
 
-    axes = tuple(space.pair), equal, scene.units
+    axes = tuple(space.pair), equal, snapshot.units
     return frame.around(axes, ranges(margin / 4), ranges(margin)), equal
 
 
 def _way(space: Space, starts: Floats) -> Floats:
     """The corners of the selected path, which can wander where a slice or a guess hides why."""
-    run, end = space.scene.run, np.clip(space.held[space.pair], -1e60, 1e60)
+    run, end = space.snapshot.run, np.clip(space.held[space.pair], -1e60, 1e60)
     if not run.trace.finished or run.status == "diverged":
         return starts
     far = 3 * np.abs(starts - end).max()
@@ -73,7 +73,7 @@ def _way(space: Space, starts: Floats) -> Floats:
 
 def _around_bowl(space: Space, starts: Floats, *, wide: bool) -> tuple[Floats, bool]:
     """Room for the starts, the minimum and any stable first step: the same for every such α."""
-    fit, best = space.scene.fit, space.held[space.pair]
+    fit, best = space.snapshot.fit, space.held[space.pair]
     rows = fit.objective.as_least_squares(fit.objective.whole_set)[0][:, space.pair]
     steepness = np.linalg.norm(rows, axis=0)
     steepness[steepness == 0] = steepness.max() or 1
@@ -92,6 +92,6 @@ def _around_path(space: Space, starts: Floats) -> tuple[Floats, bool]:
     end = np.clip(space.held[space.pair], -1e60, 1e60)
     reach = np.maximum(np.abs(starts - end).max(axis=0), 0.1 * np.abs(end))
     reach[reach == 0] = reach.max() or 1
-    if equal := space.scene.run.scale == "standardize" or bool(reach.max() < 15 * reach.min()):
+    if equal := space.snapshot.run.scale == "standardize" or bool(reach.max() < 15 * reach.min()):
         reach[:] = reach.max()
     return np.vstack([starts, end - 0.5 * reach, end + 0.5 * reach]), equal

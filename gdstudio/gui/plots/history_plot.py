@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from gdstudio.document.scene import Scene, Shown
+from gdstudio.document.snapshot import Shown, Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import Scale
 from gdstudio.gui.plots.canvas import Canvas
@@ -31,13 +31,13 @@ class HistoryPlot(Plot):
         self._curves: dict[Hashable, tuple[Shown, Curves]] = {}
         self._across = Scale()
 
-    def drawn(self, scene: Scene) -> list[Shown]:
-        return scene.shown
+    def drawn(self, snapshot: Snapshot) -> list[Shown]:
+        return snapshot.shown
 
-    def series(self, scene: Scene, each: Shown) -> list[Series]:
+    def series(self, snapshot: Snapshot, each: Shown) -> list[Series]:
         raise NotImplementedError
 
-    def series_key(self, scene: Scene, each: Shown) -> Hashable:
+    def series_key(self, snapshot: Snapshot, each: Shown) -> Hashable:
         """Changes whenever `series` would, other than by the run growing."""
         raise NotImplementedError
 
@@ -54,21 +54,21 @@ class HistoryPlot(Plot):
         end = float(self._across.place(timeline.end or timeline.stride))
         return Axes((-0.008 * end, 1.008 * end, bottom, top), across_title, title, self._across, up)
 
-    def layers(self, scene: Scene, canvas: Canvas) -> list[Layer]:
+    def layers(self, snapshot: Snapshot, canvas: Canvas) -> list[Layer]:
         earlier, self._curves, view = self._curves, {}, self.studio.view
         space = canvas, self._across, view.unit, theme.current().name
-        for each in self.drawn(scene):
-            key = space, each.run, each.look, self.series_key(scene, each)
+        for each in self.drawn(snapshot):
+            key = space, each.run, each.look, self.series_key(snapshot, each)
             if key in earlier:
                 curves = earlier[key][1]
             else:
-                series = self.series(scene, each)
+                series = self.series(snapshot, each)
                 curves = Curves(canvas, each.run.plan, view.unit, self._across, series)
             curves.move_to(self.studio.player.step_of(each.run), view.show_ahead)
             self._curves[key] = each, curves
         return [curves for _, curves in self._curves.values()]
 
-    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+    def moving_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         player, colours, heads = self.studio.player, theme.current(), list[Mark]()
         reached = canvas.box[0]
         for each, curves in self._curves.values():

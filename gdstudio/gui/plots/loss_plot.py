@@ -9,7 +9,7 @@ from gdstudio.core.arrays import Floats
 from gdstudio.core.numbers import count, round_up, show
 from gdstudio.core.run import Run
 from gdstudio.core.step import batch_costs
-from gdstudio.document.scene import Scene, Shown
+from gdstudio.document.snapshot import Shown, Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import Scale
 from gdstudio.gui.plots.canvas import Canvas, padded
@@ -28,13 +28,13 @@ class LossPlot(HistoryPlot):
         self._batch_costs: Deferred[Floats] = Deferred(self)
         self._batch_costs.arrived.connect(self.present)
 
-    def axes(self, scene: Scene) -> Axes:
-        log, relative = self._scale(scene).log, _is_relative(scene)
-        runs = [each.run for each in scene.shown] or [scene.run]
+    def axes(self, snapshot: Snapshot) -> Axes:
+        log, relative = self._scale(snapshot).log, _is_relative(snapshot)
+        runs = [each.run for each in snapshot.shown] or [snapshot.run]
         headroom = 1e4 if log else 8 if len(runs) == 1 else 2.5
         measured = [_measure(run, relative)(np.array(_extent(run, headroom))) for run in runs]
-        if not relative and self._shows_batch_costs(scene):
-            measured.append((scene.problem.lowest_cost or measured[0][0]) * np.array([0.01, 8]))
+        if not relative and self._shows_batch_costs(snapshot):
+            measured.append((snapshot.problem.lowest_cost or measured[0][0]) * np.array([0.01, 8]))
         low, high = float(np.min(measured)), float(np.max(measured)) or 1.0
         title = "Share of the gap left" if relative else "Cost J"
         if log:
@@ -45,11 +45,11 @@ class LossPlot(HistoryPlot):
         top = min(round_up(high), float(f"{high * 1.1:.2g}"))
         return self.axes_with(-0.04 * top, 1.04 * top, title, Scale())
 
-    def still_key(self, scene: Scene) -> Hashable:
-        return self._floor(scene)
+    def still_key(self, snapshot: Snapshot) -> Hashable:
+        return self._floor(snapshot)
 
-    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        if (floor := self._floor(scene)) is None:
+    def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
+        if (floor := self._floor(snapshot)) is None:
             return []
         return [
             Lines(
@@ -60,64 +60,68 @@ class LossPlot(HistoryPlot):
             )
         ]
 
-    def series_key(self, scene: Scene, each: Shown) -> Hashable:
+    def series_key(self, snapshot: Snapshot, each: Shown) -> Hashable:
         return (
-            self._scale(scene),
-            _is_relative(scene),
-            self._batch_costs_of(scene, each) is not None,
+            self._scale(snapshot),
+            _is_relative(snapshot),
+            self._batch_costs_of(snapshot, each) is not None,
         )
 
-    def series(self, scene: Scene, each: Shown) -> list[Series]:
-        colours, scale, trace = theme.current(), self._scale(scene), each.run.trace
-        measure, shape = _measure(each.run, _is_relative(scene)), theme.run_shape(each.look)
+    def series(self, snapshot: Snapshot, each: Shown) -> list[Series]:
+        colours, scale, trace = theme.current(), self._scale(snapshot), each.run.trace
+        measure, shape = _measure(each.run, _is_relative(snapshot)), theme.run_shape(each.look)
 
         def place(costs: Floats) -> Floats:
             return np.asarray(scale.place(measure(costs)))
 
         colour, width = colours.run_colour(each.look), 2.5 if each.run.plan.batches.whole else 1.8
         series = [Series(trace.costs, place, colour, shape, width, steps=trace.cost_steps)]
-        if trace.held_out_costs is not None and not _is_relative(scene):
-            own = colour if len(scene.shown) > 1 else colours.accent
+        if trace.held_out_costs is not None and not _is_relative(snapshot):
+            own = colour if len(snapshot.shown) > 1 else colours.accent
             series.insert(
                 0, Series(trace.held_out_costs, place, own, "star", 1.3, steps=trace.cost_steps)
             )
-        if (costs := self._batch_costs_of(scene, each)) is not None:
+        if (costs := self._batch_costs_of(snapshot, each)) is not None:
             series.insert(0, Series(costs, place, colours.points, shape, 1, 0.5))
         return series
 
-    def legend(self, scene: Scene) -> list[KeyEntry]:
-        colours, lowest, entries = theme.current(), scene.problem.lowest_cost, []
-        if _is_relative(scene):
+    def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
+        colours, lowest, entries = theme.current(), snapshot.problem.lowest_cost, []
+        if _is_relative(snapshot):
             return [KeyEntry("unlike costs: each scaled to its own start and minimum")]
-        if scene.problem.held_out_objective:
-            own = colours.muted if len(scene.shown) > 1 else colours.accent
+        if snapshot.problem.held_out_objective:
+            own = colours.muted if len(snapshot.shown) > 1 else colours.accent
             entries.append(KeyEntry("held out", own, "star"))
         if lowest is not None:
-            shown = show(0 if scene.run.plan.is_perfect_fit else lowest)
+            shown = show(0 if snapshot.run.plan.is_perfect_fit else lowest)
             entries.append(KeyEntry(f"minimum {shown}", colours.text, "dashes"))
         return entries + [KeyEntry("batch loss", colours.points, "line")] * self._shows_batch_costs(
-            scene
+            snapshot
         )
 
-    def summary(self, scene: Scene) -> str:
-        run, steps = scene.run, count(scene.run.steps, "step")
+    def summary(self, snapshot: Snapshot) -> str:
+        run, steps = snapshot.run, count(snapshot.run.steps, "step")
         return f"The cost goes from {show(run.trace.costs[0])} to {show(run.cost)} in {steps}."
 
-    def _scale(self, scene: Scene) -> Scale:
-        return Scale(log=self.studio.view.log_cost and can_log_cost(scene))
+    def _scale(self, snapshot: Snapshot) -> Scale:
+        return Scale(log=self.studio.view.log_cost and can_log_cost(snapshot))
 
-    def _floor(self, scene: Scene) -> float | None:
-        lowest = 0.0 if _is_relative(scene) else scene.problem.lowest_cost
-        return None if lowest is None else float(self._scale(scene).place(lowest))
+    def _floor(self, snapshot: Snapshot) -> float | None:
+        lowest = 0.0 if _is_relative(snapshot) else snapshot.problem.lowest_cost
+        return None if lowest is None else float(self._scale(snapshot).place(lowest))
 
-    def _shows_batch_costs(self, scene: Scene) -> bool:
+    def _shows_batch_costs(self, snapshot: Snapshot) -> bool:
         view = self.studio.view
-        wanted = view.inside and "batch-loss" in view.layers and not _is_relative(scene)
-        return wanted and not scene.run.plan.batches.whole
+        wanted = view.inside and "batch-loss" in view.layers and not _is_relative(snapshot)
+        return wanted and not snapshot.run.plan.batches.whole
 
-    def _batch_costs_of(self, scene: Scene, each: Shown) -> Floats | None:
+    def _batch_costs_of(self, snapshot: Snapshot, each: Shown) -> Floats | None:
         run = each.run
-        if run is not scene.run or not run.trace.finished or not self._shows_batch_costs(scene):
+        if (
+            run is not snapshot.run
+            or not run.trace.finished
+            or not self._shows_batch_costs(snapshot)
+        ):
             return None
         quick = run.steps * run.plan.batches.size * len(run.plan.start) <= 150_000
         return self._batch_costs.get(
@@ -125,14 +129,14 @@ class LossPlot(HistoryPlot):
         )
 
 
-def can_log_cost(scene: Scene) -> bool:
+def can_log_cost(snapshot: Snapshot) -> bool:
     """A surface can dip below 0, where a log scale cannot follow."""
-    return all(run.cost_range[0] >= 0 for run in scene.runs)
+    return all(run.cost_range[0] >= 0 for run in snapshot.runs)
 
 
-def _is_relative(scene: Scene) -> bool:
+def _is_relative(snapshot: Snapshot) -> bool:
     """Costs on other data, or under another convention, must not share an axis of cost."""
-    return not all(scene.is_comparable(each.run) for each in scene.shown)
+    return not all(snapshot.is_comparable(each.run) for each in snapshot.shown)
 
 
 def _measure(run: Run, relative: bool) -> Callable[[Floats], Floats]:

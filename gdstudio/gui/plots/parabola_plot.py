@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from gdstudio.core.arrays import Floats
 from gdstudio.core.slices import Slice
 from gdstudio.document.arithmetic import number
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, nearest, padded
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, Tag, arrows, joined
@@ -25,25 +25,27 @@ class ParabolaPlot(Plot):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, "contour", "Cost curve")
 
-    def axes(self, scene: Scene) -> Axes:
-        space = Space(scene, self.studio.view)
-        best, start = float(space.held[0]), float(scene.run.plan.start[0])
+    def axes(self, snapshot: Snapshot) -> Axes:
+        space = Space(snapshot, self.studio.view)
+        best, start = float(space.held[0]), float(snapshot.run.plan.start[0])
         reach = (abs(start - best) or abs(best) or 1) * (
-            2.5 if scene.run.status == "diverged" else 1.25
+            2.5 if snapshot.run.status == "diverged" else 1.25
         )
         costs = self._costs(space, np.linspace(best - reach, best + reach, 41))
         known = costs[np.isfinite(costs)]
         low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
-        high = min(high, low + 8 * abs(scene.run.trace.costs[0] - low)) if start != best else high
+        high = (
+            min(high, low + 8 * abs(snapshot.run.trace.costs[0] - low)) if start != best else high
+        )
         return Axes(
             (best - reach, best + reach, *padded(low, high, 0.1)), space.titles[0], "Cost J"
         )
 
-    def still_key(self, scene: Scene) -> Hashable:
-        return scene.problem
+    def still_key(self, snapshot: Snapshot) -> Hashable:
+        return snapshot.problem
 
-    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        space, colours = Space(scene, self.studio.view), theme.current()
+    def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
+        space, colours = Space(snapshot, self.studio.view), theme.current()
         curve = self._on_curve(space, canvas, np.linspace(*canvas.ranges[:2], 200))
         best = self._on_curve(space, canvas, space.minima[:, 0])
         return [
@@ -51,35 +53,39 @@ class ParabolaPlot(Plot):
             Dots(best, colours.text, 16, "star", colours.card),
         ]
 
-    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        space, colours, player = Space(scene, self.studio.view), theme.current(), self.studio.player
-        start = self._on_curve(space, canvas, scene.run.plan.start)
+    def moving_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
+        space, colours, player = (
+            Space(snapshot, self.studio.view),
+            theme.current(),
+            self.studio.player,
+        )
+        start = self._on_curve(space, canvas, snapshot.run.plan.start)
         marks: list[Mark] = [Dots(start, colours.card, 18, outline=colours.text)]
         for each in filter(lambda each: player.has_begun(each.run), space.drawn):
             step, colour = player.step_of(each.run), colours.run_colour(each.look)
             recent = space.path(each.run, max(0, step - _RECENT_STEPS), step + 1)[:, 0]
             points, shape = self._on_curve(space, canvas, recent), theme.run_shape(each.look)
             marks += [Lines(joined(points), colour, 1.5, 0.7), Dots(points, colour, 6, shape)]
-            if each.run is scene.run:
-                marks += self._tangent(scene, canvas, step, points[-1], colour)
+            if each.run is snapshot.run:
+                marks += self._tangent(snapshot, canvas, step, points[-1], colour)
             marks.append(Dots(points[-1:], colour, 12, shape, colours.card))
         return marks
 
-    def legend(self, scene: Scene) -> list[KeyEntry]:
-        colours, rough = theme.current(), len(scene.problem.objective.whole_set.y) > _MOST_ROWS
+    def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
+        colours, rough = theme.current(), len(snapshot.problem.objective.whole_set.y) > _MOST_ROWS
         entries = [KeyEntry("drawn from a sample of the rows")] * rough
         entries.append(KeyEntry("tangent", colours.accent, "line"))
-        return entries + [KeyEntry("minimum", colours.text, "star")] * bool(scene.run.exact)
+        return entries + [KeyEntry("minimum", colours.text, "star")] * bool(snapshot.run.exact)
 
-    def summary(self, scene: Scene) -> str:
-        start, end = scene.run.trace.thetas[[0, -1], 0]
+    def summary(self, snapshot: Snapshot) -> str:
+        start, end = snapshot.run.trace.thetas[[0, -1], 0]
         return f"The parameter moves from {number(start, 3)} to {number(end, 3)}."
 
     def drag_from(self, pixel: QPointF) -> Drag | None:
-        scene, canvas = self.studio.scene, self.canvas
-        if not scene or not canvas:
+        snapshot, canvas = self.studio.snapshot, self.canvas
+        if not snapshot or not canvas:
             return None
-        start = self._on_curve(Space(scene, self.studio.view), canvas, scene.run.plan.start)
+        start = self._on_curve(Space(snapshot, self.studio.view), canvas, snapshot.run.plan.start)
         if not nearest(start, pixel)[1] <= GRIP_PIXELS:
             return None
         return lambda to: self.studio.change_settings(
@@ -87,10 +93,10 @@ class ParabolaPlot(Plot):
         )
 
     def _tangent(
-        self, scene: Scene, canvas: Canvas, step: int, at: Floats, colour: str
+        self, snapshot: Snapshot, canvas: Canvas, step: int, at: Floats, colour: str
     ) -> list[Mark]:
         """The slope here, and the step that comes next."""
-        run, objective = scene.run, scene.problem.objective
+        run, objective = snapshot.run, snapshot.problem.objective
         theta = run.trace.thetas[step]
         with np.errstate(all="ignore"):
             slope = float(objective.gradient(theta, objective.sample(_MOST_ROWS))[0])

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from gdstudio.document.arithmetic import labelled
-from gdstudio.document.scene import Scene, Shown
+from gdstudio.document.snapshot import Shown, Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import Scale
 from gdstudio.gui.plots.canvas import padded
@@ -23,38 +23,40 @@ class ParameterPlot(HistoryPlot):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, "parameters", "Parameters")
 
-    def drawn(self, scene: Scene) -> list[Shown]:
-        return [Shown(scene.run, scene.project.selected, 0)]
+    def drawn(self, snapshot: Snapshot) -> list[Shown]:
+        return [Shown(snapshot.run, snapshot.project.selected, 0)]
 
-    def axes(self, scene: Scene) -> Axes:
-        plan, indices = scene.run.plan, self._indices(scene)
-        ends = np.r_[plan.start[indices], Space(scene, self.studio.view).held[indices]]
-        title = "Value, scaled" if scene.run.scale == "standardize" else "Value"
+    def axes(self, snapshot: Snapshot) -> Axes:
+        plan, indices = snapshot.run.plan, self._indices(snapshot)
+        ends = np.r_[plan.start[indices], Space(snapshot, self.studio.view).held[indices]]
+        title = "Value, scaled" if snapshot.run.scale == "standardize" else "Value"
         return self.axes_with(*padded(float(ends.min()), float(ends.max()), 0.15), title, Scale())
 
-    def series_key(self, scene: Scene, each: Shown) -> Hashable:
+    def series_key(self, snapshot: Snapshot, each: Shown) -> Hashable:
         return self.studio.view.pair
 
-    def series(self, scene: Scene, each: Shown) -> list[Series]:
+    def series(self, snapshot: Snapshot, each: Shown) -> list[Series]:
         colours, thetas = theme.current(), each.run.trace.thetas
         return [
             Series(thetas[:, i], np.asarray, colours.run_colour(i), theme.run_shape(i), 2)
-            for i in self._indices(scene)
+            for i in self._indices(snapshot)
         ]
 
-    def legend(self, scene: Scene) -> list[KeyEntry]:
-        problem, colours = scene.problem, theme.current()
+    def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
+        problem, colours = snapshot.problem, theme.current()
         names = labelled(problem, self.studio.view.notation)
         entries = [
             KeyEntry(names[i], colours.run_colour(i), theme.run_shape(i))
-            for i in self._indices(scene)
+            for i in self._indices(snapshot)
         ]
         if len(entries) < problem.parameters:
             entries.insert(0, KeyEntry(f"the first {_MOST_CURVES}, and those on the contour"))
         return entries
 
-    def summary(self, scene: Scene) -> str:
-        return f"The history of {scene.problem.parameters} parameters."
+    def summary(self, snapshot: Snapshot) -> str:
+        return f"The history of {snapshot.problem.parameters} parameters."
 
-    def _indices(self, scene: Scene) -> list[int]:
-        return sorted({*range(min(scene.problem.parameters, _MOST_CURVES)), *self.studio.view.pair})
+    def _indices(self, snapshot: Snapshot) -> list[int]:
+        return sorted(
+            {*range(min(snapshot.problem.parameters, _MOST_CURVES)), *self.studio.view.pair}
+        )

@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import RIGHT_MARGIN, Axis, Scale
 from gdstudio.gui.plots.canvas import Canvas, Ranges
@@ -99,29 +99,29 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     # What a kind of plot provides.
 
-    def axes(self, scene: Scene) -> Axes:
+    def axes(self, snapshot: Snapshot) -> Axes:
         raise NotImplementedError
 
-    def still_key(self, scene: Scene) -> Hashable:
+    def still_key(self, snapshot: Snapshot) -> Hashable:
         """Changes whenever `still_marks` would."""
         return None
 
-    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+    def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         return []
 
-    def prepare(self, scene: Scene, canvas: Canvas) -> None:
+    def prepare(self, snapshot: Snapshot, canvas: Canvas) -> None:
         """Work out whatever the frames that follow have in common."""
 
-    def layers(self, scene: Scene, canvas: Canvas) -> list[Layer]:
+    def layers(self, snapshot: Snapshot, canvas: Canvas) -> list[Layer]:
         return []
 
-    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+    def moving_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         return []
 
-    def legend(self, scene: Scene) -> list[KeyEntry]:
+    def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
         return []
 
-    def summary(self, scene: Scene) -> str:
+    def summary(self, snapshot: Snapshot) -> str:
         """What the plot shows, for someone who cannot see it."""
         return ""
 
@@ -152,18 +152,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.viewport().update()
 
     def move_marks(self) -> None:
-        scene = self.studio.scene
-        if self._stale or not self.isVisible() or not scene or not self.canvas:
+        snapshot = self.studio.snapshot
+        if self._stale or not self.isVisible() or not snapshot or not self.canvas:
             self.present()
             return
         touched = QRegion()
-        for rect in self._advance(scene, self.canvas):
+        for rect in self._advance(snapshot, self.canvas):
             touched += rect
         self.viewport().update(touched & self.canvas.rect)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._stale and self.studio.scene and self.isVisible():
-            self._prepare(self.studio.scene)
+        if self._stale and self.studio.snapshot and self.isVisible():
+            self._prepare(self.studio.snapshot)
         with QPainter(self.viewport()) as painter:
             if not self._backdrop or not self.canvas:
                 painter.fillRect(event.rect(), QColor(theme.current().card))
@@ -178,29 +178,29 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 if touched.intersects(mark.rect):
                     mark.draw(painter)
 
-    def _advance(self, scene: Scene, canvas: Canvas) -> list[QRect]:
-        self._layers = self.layers(scene, canvas)
+    def _advance(self, snapshot: Snapshot, canvas: Canvas) -> list[QRect]:
+        self._layers = self.layers(snapshot, canvas)
         deadline = time.monotonic() + _CATCH_UP_SECONDS
         for layer in self._layers:
             while layer.behind and time.monotonic() < deadline:
                 layer.catch_up()
         if any(layer.behind for layer in self._layers):
             self._catching_up.start()
-        earlier, self._marks = self._marks, self.moving_marks(scene, canvas)
+        earlier, self._marks = self._marks, self.moving_marks(snapshot, canvas)
         changed = set(earlier) ^ set(self._marks)
         return [layer.update() for layer in self._layers] + [mark.rect for mark in changed]
 
-    def _prepare(self, scene: Scene) -> None:
-        axes = self._axes if self._drag and self._axes else self.axes(scene)
+    def _prepare(self, snapshot: Snapshot) -> None:
+        axes = self._axes if self._drag and self._axes else self.axes(snapshot)
         canvas = self._lay_out(axes)
-        key = (axes, canvas, self.size().toTuple(), theme.current(), self.still_key(scene))
+        key = (axes, canvas, self.size().toTuple(), theme.current(), self.still_key(snapshot))
         if key != self._backdrop_key:
-            self._backdrop = self._draw_backdrop(axes, canvas, self.still_marks(scene, canvas))
-            key = (*key[:-1], self.still_key(scene))  # drawing may have set new work going
+            self._backdrop = self._draw_backdrop(axes, canvas, self.still_marks(snapshot, canvas))
+            key = (*key[:-1], self.still_key(snapshot))  # drawing may have set new work going
         self._axes, self.canvas, self._backdrop_key, self._stale = axes, canvas, key, False
-        self.prepare(scene, canvas)
-        self._advance(scene, canvas)
-        self.setAccessibleDescription(self.summary(scene))
+        self.prepare(snapshot, canvas)
+        self._advance(snapshot, canvas)
+        self.setAccessibleDescription(self.summary(snapshot))
         self.presented.emit()
 
     def _lay_out(self, axes: Axes) -> Canvas:

@@ -19,16 +19,18 @@ class PointEditor:
 
     def add(self, pixel: QPointF) -> None:
         point = self._point(pixel)
-        self._studio.edit_with_scene(lambda p, scene: data_edits.add_row(p, scene.plans, point))
+        self._studio.edit_with_snapshot(
+            lambda p, snapshot: data_edits.add_row(p, snapshot.plans, point)
+        )
 
     def delete(self, pixel: QPointF) -> None:
         if (row := self._row_at(pixel)) is not None:
-            self._studio.edit_with_scene(lambda p, s: data_edits.delete_rows(p, s.plans, [row]))
+            self._studio.edit_with_snapshot(lambda p, s: data_edits.delete_rows(p, s.plans, [row]))
 
     def _move(self, row: int, to: QPointF) -> None:
         values = dict(enumerate(self._point(to)))
-        self._studio.edit_with_scene(
-            lambda p, scene: data_edits.set_values(p, scene.plans, row, values), gesture=True
+        self._studio.edit_with_snapshot(
+            lambda p, snapshot: data_edits.set_values(p, snapshot.plans, row, values), gesture=True
         )
 
     def _row_at(self, pixel: QPointF) -> int | None:

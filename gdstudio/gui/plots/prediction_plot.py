@@ -5,7 +5,7 @@ import numpy as np
 from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.fit import Fit
 from gdstudio.core.numbers import count
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, padded
 from gdstudio.gui.plots.data_plot import MOST_LIT, whereabouts
@@ -25,49 +25,52 @@ class PredictionPlot(Plot):
         self._sample: Deferred[Indices] = Deferred(self)
         self._sample.arrived.connect(self.present)
 
-    def axes(self, scene: Scene) -> Axes:
-        data = scene.fit.data
+    def axes(self, snapshot: Snapshot) -> Axes:
+        data = snapshot.fit.data
         span = padded(*data.extents[-1], 0.15)
-        return Axes((*span, *span), f"actual {data.y_name}", f"predicted {scene.fit.target_name}")
+        return Axes(
+            (*span, *span), f"actual {data.y_name}", f"predicted {snapshot.fit.target_name}"
+        )
 
-    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+    def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         diagonal = joined(canvas.pixels(canvas.ranges[:2], canvas.ranges[:2]))
         return [Lines(diagonal, theme.current().text, 1.6, dashed=True)]
 
-    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        problem, data, player = scene.fit, scene.fit.data, self.studio.player
+    def moving_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
+        problem, data, player = snapshot.fit, snapshot.fit.data, self.studio.player
         rows = self._sample.get(problem, lambda _: _sample(problem), quick=data.x.size < 500_000)
         if rows is None:
             return []
         colours, marks = theme.current(), list[Mark]()
         for each in filter(
-            lambda each: scene.shares_data(each.run) and player.has_begun(each.run), scene.shown
+            lambda each: snapshot.shares_data(each.run) and player.has_begun(each.run),
+            snapshot.shown,
         ):
             points = _pixels(canvas, problem, rows, each.run.theta_at(player.step_of(each.run)))
             shape, colour = theme.run_shape(each.look), colours.run_colour(each.look)
             marks.append(Dots(points, colour, 8 if len(rows) <= 200 else 6, shape, opacity=0.55))
-            if each.run is scene.run:
+            if each.run is snapshot.run:
                 marks += whereabouts("the points are", points[:, 1], canvas, colour)
-        inside, at = self.studio.view.inside, player.step_of(scene.run)
+        inside, at = self.studio.view.inside, player.step_of(snapshot.run)
         if (inside or at) and (step := player.current_step()):
-            colour, lit = colours.run_colour(scene.project.entry.look), step.first_rows(MOST_LIT)
+            colour, lit = colours.run_colour(snapshot.project.entry.look), step.first_rows(MOST_LIT)
             if inside and self.studio.view.layers & {"residuals", "squares"}:
-                before = _pixels(canvas, problem, lit, scene.run.theta_at(step.number - 1))
+                before = _pixels(canvas, problem, lit, snapshot.run.theta_at(step.number - 1))
                 perfect = canvas.pixels(data.y[lit], data.y[lit])
                 marks.append(Lines(np.hstack([before, perfect]), colour, 1, 0.75))
-            if not scene.run.plan.batches.whole:
-                points = _pixels(canvas, problem, lit, scene.run.theta_at(at))
+            if not snapshot.run.plan.batches.whole:
+                points = _pixels(canvas, problem, lit, snapshot.run.theta_at(at))
                 marks.append(Dots(points, colour, 10, outline=colours.text))
         return marks
 
-    def legend(self, scene: Scene) -> list[KeyEntry]:
+    def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
         entries = [KeyEntry("perfect", theme.current().text, "dashes")]
-        if scene.fit.data.rows > _MOST_DOTS:
+        if snapshot.fit.data.rows > _MOST_DOTS:
             entries.insert(0, KeyEntry("a sample, with the worst fits"))
         return entries
 
-    def summary(self, scene: Scene) -> str:
-        data = scene.fit.data
+    def summary(self, snapshot: Snapshot) -> str:
+        data = snapshot.fit.data
         return f"{count(data.rows, 'row')}, predicted from {count(data.features, 'feature')}."
 
 

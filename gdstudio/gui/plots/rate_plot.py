@@ -6,7 +6,7 @@ import numpy as np
 
 from gdstudio.core.numbers import show
 from gdstudio.core.schedules import SCHEDULES
-from gdstudio.document.scene import Scene, Shown
+from gdstudio.document.snapshot import Shown, Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import Scale
 from gdstudio.gui.plots.curve import Series
@@ -20,14 +20,14 @@ class RatePlot(HistoryPlot):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, "rate", "Learning rate")
 
-    def axes(self, scene: Scene) -> Axes:
-        top = max(run.alpha for run in (scene.run, *(each.run for each in scene.shown)))
+    def axes(self, snapshot: Snapshot) -> Axes:
+        top = max(run.alpha for run in (snapshot.run, *(each.run for each in snapshot.shown)))
         return self.axes_with(-0.05 * top, 1.08 * top, "Rate α", Scale())
 
-    def series_key(self, scene: Scene, each: Shown) -> Hashable:
+    def series_key(self, snapshot: Snapshot, each: Shown) -> Hashable:
         return None
 
-    def series(self, scene: Scene, each: Shown) -> list[Series]:
+    def series(self, snapshot: Snapshot, each: Shown) -> list[Series]:
         run, look = each.run, each.look
         spread = np.r_[np.linspace(0, run.steps, 4000), np.geomspace(1, run.steps + 1, 1000) - 1]
         steps = np.unique(spread.round().astype(int))
@@ -35,10 +35,10 @@ class RatePlot(HistoryPlot):
         colour, shape = theme.current().run_colour(look), theme.run_shape(look)
         return [Series(rates, np.asarray, colour, shape, steps=steps)]
 
-    def legend(self, scene: Scene) -> list[KeyEntry]:
-        plan = scene.run.plan
+    def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
+        plan = snapshot.run.plan
         return [KeyEntry(f"{SCHEDULES[plan.settings.schedule].equation};  T = {plan.period:,}")]
 
-    def summary(self, scene: Scene) -> str:
-        first, last = scene.run.plan.rates(np.array([0, max(scene.run.steps - 1, 0)]))
+    def summary(self, snapshot: Snapshot) -> str:
+        first, last = snapshot.run.plan.rates(np.array([0, max(snapshot.run.steps - 1, 0)]))
         return f"The rate goes from {show(first)} to {show(last)}."

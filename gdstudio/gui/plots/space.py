@@ -12,7 +12,7 @@ from gdstudio.core.fit import Fit
 from gdstudio.core.run import Run
 from gdstudio.core.slices import Slice
 from gdstudio.document.arithmetic import symbols
-from gdstudio.document.scene import Scene, Shown
+from gdstudio.document.snapshot import Shown, Snapshot
 from gdstudio.files.project import View
 from gdstudio.gui.plots.canvas import Ranges
 from gdstudio.gui.worker import Deferred, Report
@@ -23,22 +23,22 @@ _FINE_VALUES = 300_000_000  # rows × points: a few seconds in the worker
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    scene: Scene
+    snapshot: Snapshot
     view: View
 
     @cached_property
     def pair(self) -> list[int]:
-        return [index for index in self.view.pair if index < self.scene.problem.parameters]
+        return [index for index in self.view.pair if index < self.snapshot.problem.parameters]
 
     @cached_property
     def drawn(self) -> list[Shown]:
         """A run on other data descends another cost, so its path does not belong here."""
-        return [each for each in self.scene.shown if self.scene.shares_space(each.run)]
+        return [each for each in self.snapshot.shown if self.snapshot.shares_space(each.run)]
 
     @cached_property
     def held(self) -> Floats:
         """Where the parameters off the axes are held: at their best, if that is known."""
-        run = self.scene.run
+        run = self.snapshot.run
         if run.destination is not None:
             return run.destination
         arrived = run.trace.finished and run.status != "diverged"
@@ -46,39 +46,39 @@ class Space:
 
     @cached_property
     def slice(self) -> Slice:
-        objective = self.scene.problem.objective
+        objective = self.snapshot.problem.objective
         return Slice(objective, objective.whole_set, self.held, self.pair)
 
     @property
     def key(self) -> Hashable:
         """Changes whenever the cost over the axes does."""
         others = np.delete(self.held, self.pair)
-        return self.scene.problem, tuple(self.pair), others.tobytes()
+        return self.snapshot.problem, tuple(self.pair), others.tobytes()
 
     @cached_property
     def minima(self) -> Floats:
         """(count, axes): the known lowest points."""
-        known = getattr(self.scene.problem, "surface", None)
-        best = self.scene.run.destination
+        known = getattr(self.snapshot.problem, "surface", None)
+        best = self.snapshot.run.destination
         points = known.minima if known else [] if best is None else [best[self.pair]]
         return np.array(points, float).reshape(-1, len(self.pair))
 
     def path(self, run: Run, first: int, stop: int) -> Floats:
         """Some of a run's steps, on the axes and in their units."""
-        thetas, problem = run.trace.thetas[first:stop], self.scene.problem
+        thetas, problem = run.trace.thetas[first:stop], self.snapshot.problem
         if run.scale != problem.scale:
             thetas = problem.scaling.from_data_units(run.plan.problem.scaling.to_data_units(thetas))
         return thetas[:, self.pair]
 
     def start_at(self, values: list[float]) -> Floats:
         """The selected run's start, moved along the axes, in the data's units."""
-        start = self.scene.run.plan.start.copy()
+        start = self.snapshot.run.plan.start.copy()
         start[self.pair] = values
-        return self.scene.problem.scaling.to_data_units(start)
+        return self.snapshot.problem.scaling.to_data_units(start)
 
     @property
     def titles(self) -> list[str]:
-        problem = self.scene.problem
+        problem = self.snapshot.problem
         names = symbols(problem, self.view.notation)
         if not (isinstance(problem, Fit) and problem.model.linear):
             return [names[index] for index in self.pair]

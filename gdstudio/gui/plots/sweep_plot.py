@@ -10,7 +10,7 @@ from gdstudio.core.arrays import Floats
 from gdstudio.core.numbers import show
 from gdstudio.core.plan import Plan
 from gdstudio.core.sweeps import Sweep, sweep
-from gdstudio.document.scene import Scene
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import Scale
 from gdstudio.gui.plots.canvas import Canvas, padded
@@ -36,7 +36,7 @@ class SweepPlot(Plot):
         studio.changed.connect(self._ask)
         self._ask()
 
-    def axes(self, scene: Scene) -> Axes:
+    def axes(self, snapshot: Snapshot) -> Axes:
         rates = self.studio.view.sweep == "alpha"
         plain = _shows_cost(self.result) if self.result else rates
         titles = (
@@ -52,14 +52,14 @@ class SweepPlot(Plot):
             ranges = (*padded(left, right, 0.03), *padded(bottom, top, 0.08))
         return Axes(ranges, f"{titles[0]}  (log scale)", f"{titles[1]}  (log)", _LOG, _LOG)
 
-    def still_key(self, scene: Scene) -> Hashable:
-        return self.result, scene.project.entry.look
+    def still_key(self, snapshot: Snapshot) -> Hashable:
+        return self.result, snapshot.project.entry.look
 
-    def still_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
+    def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         if not (result := self.result):
             return []
         colours, x = theme.current(), _LOG.place(result.values)
-        colour, box = colours.run_colour(scene.project.entry.look), canvas.rect
+        colour, box = colours.run_colour(snapshot.project.entry.look), canvas.rect
         ceiling = canvas.ranges[3] + 3 * (canvas.ranges[3] - canvas.ranges[2])
         y = np.clip(_LOG.place(self._heights(result)), canvas.ranges[2] - 10, ceiling)
         band = canvas.pixels(np.r_[x, x[::-1]], np.r_[y.min(axis=1), y.max(axis=1)[::-1]])
@@ -80,8 +80,8 @@ class SweepPlot(Plot):
             Tag(label, limit[0, 0] - 62, box.top(), box, colours.bad),
         ]
 
-    def moving_marks(self, scene: Scene, canvas: Canvas) -> list[Mark]:
-        colours, box, plan = theme.current(), canvas.rect, scene.run.plan
+    def moving_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
+        colours, box, plan = theme.current(), canvas.rect, snapshot.run.plan
         if not self.result:
             return [Tag(self._message, box.center().x(), box.center().y(), box, colours.muted)]
         current = plan.alpha if self.result.setting == "alpha" else plan.batches.size
@@ -89,14 +89,14 @@ class SweepPlot(Plot):
         line[0, 3] += 26  # clear of the limit's label
         return [Lines(line, colours.accent, 1.6)]
 
-    def legend(self, scene: Scene) -> list[KeyEntry]:
-        on_axis = self.studio.view.sweep == "alpha" or not scene.run.plan.batches.whole
+    def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
+        on_axis = self.studio.view.sweep == "alpha" or not snapshot.run.plan.batches.whole
         entries = [KeyEntry("this run", theme.current().accent, "line")] * on_axis
         if self.result and (seeds := self.result.costs.shape[1]) > 1:
             entries.append(KeyEntry(f"band: range over {seeds} seeds"))
         return [*entries, KeyEntry("click to load a run")]
 
-    def summary(self, scene: Scene) -> str:
+    def summary(self, snapshot: Snapshot) -> str:
         if not self.result:
             return self._message
         best = self.result.values[np.median(self._heights(self.result), axis=1).argmin()]
@@ -108,12 +108,12 @@ class SweepPlot(Plot):
             self.studio.change_settings(self.result.changes_at(int(gaps.argmin())))
 
     def _ask(self) -> None:
-        scene, setting = self.studio.scene, self.studio.view.sweep
-        if not scene or not setting:
+        snapshot, setting = self.studio.snapshot, self.studio.view.sweep
+        if not snapshot or not setting:
             self._worker.cancel()
             self._question = self.result = None
             return
-        plan = scene.run.plan
+        plan = snapshot.run.plan
         # Loading one of a sweep's own runs leaves the sweep as it is.
         swept = (
             {"alpha": 1}

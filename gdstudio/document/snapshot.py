@@ -22,7 +22,7 @@ class Shown:
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class Snapshot:
     project: Project
     runs: tuple[Run, ...]
 
@@ -83,9 +83,9 @@ class Scene:
 
 
 def compute(
-    project: Project, earlier: Scene | None, check_in: CheckIn = lambda: None
-) -> Iterator[Scene]:
-    """Yield the project's scene as it fills in, reusing the runs that have not changed."""
+    project: Project, earlier: Snapshot | None, check_in: CheckIn = lambda: None
+) -> Iterator[Snapshot]:
+    """Yield the project's snapshot as it fills in, reusing the runs that have not changed."""
     same_data = earlier and earlier.project.data is project.data
     known = list(earlier.runs) if earlier and same_data else []
     runs, growing = [], {}
@@ -99,12 +99,12 @@ def compute(
             known.append(run := next(growing[index]))
         runs.append(run)
     if not growing:
-        yield Scene(project, tuple(runs))
+        yield Snapshot(project, tuple(runs))
     for index in sorted(growing, key=lambda each: each != project.selected):
         for run in growing[index]:
             _ = run.verdict and run.verdict.fixes  # found here, so the window need not wait
             runs[index] = run
-            yield Scene(project, tuple(runs))
+            yield Snapshot(project, tuple(runs))
 
 
 def _is_result_of(run: Run, entry: Entry) -> bool:
