@@ -21,9 +21,10 @@ def with_data(project: Project, data: Dataset | None) -> Project:
         **dict.fromkeys((*PICKABLE, "start", "surface", "features")), model=model
     )
     try:
-        return Project(data, (Entry(settings),))
+        return replace(project, data=data, runs=(Entry(settings),), selected=0, shared=True)
     except ValueError:  # too few rows to hold some out, or a batch or cost that Newton cannot use
-        return Project(data, (Entry(settings.changed(optimizer=None, hold_out=None)),))
+        plain = Entry(settings.changed(optimizer=None, hold_out=None))
+        return replace(project, data=data, runs=(plain,), selected=0, shared=True)
 
 
 def set_values(

@@ -8,13 +8,19 @@ from gdstudio.core.plan import BEGINNING, Origin, Plan
 from gdstudio.core.planning import check
 from gdstudio.core.settings import Settings
 from gdstudio.core.work import Unit
+from gdstudio.files.card import MAX_CHOICES, MAX_TITLE_LENGTH, Card, check_length
 
 SUFFIX = ".gds"
 MAX_RUNS = 12
 MAX_NAME_LENGTH = 80
+MAX_SCENES = 100
+MAX_FOOTSTEPS = 300
 
 Layer = Literal["residuals", "squares", "gradients", "batch-bowl", "batch-loss", "field", "basins"]
 Notation = Literal["theta", "wb", "mb"]
+Tile = Literal["fit", "cost", "loss", "side"]
+TILES: tuple[Tile, ...] = ("fit", "cost", "loss", "side")
+NO_CHOICE = -1  # the answer of someone who went straight to the reveal
 
 
 @dataclass(frozen=True)
@@ -28,10 +34,29 @@ class Entry:
     origin: Origin = BEGINNING
 
     def __post_init__(self) -> None:
-        if len(self.name) > MAX_NAME_LENGTH:
-            raise ValueError(f"a run's name may have at most {MAX_NAME_LENGTH} characters")
+        check_length("a run's name", self.name, MAX_NAME_LENGTH)
         if not 0 <= self.look < MAX_RUNS:
             raise ValueError(f"there is no colour number {self.look}")
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One page of a lesson."""
+
+    card: Card
+    setup: "Project"  # with no lesson of its own
+    view: "View"
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str = ""
+    scenes: tuple[Scene, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_length("a lesson's title", self.title, MAX_TITLE_LENGTH)
+        if len(self.scenes) > MAX_SCENES:
+            raise ValueError(f"a lesson holds at most {MAX_SCENES} scenes")
 
 
 @dataclass(frozen=True)
@@ -40,12 +65,16 @@ class Project:
     runs: tuple[Entry, ...] = (Entry(),)
     selected: int = field(default=0, compare=False)  # choosing a run is not an edit
     shared: bool = True  # whether a change of data, start or seed goes to every run
+    lesson: Lesson = Lesson()
+    place: int = field(default=0, compare=False)  # which of the lesson's scenes is up
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.runs) <= MAX_RUNS:
             raise ValueError(f"a project holds 1 to {MAX_RUNS} runs, not {len(self.runs)}")
         if not 0 <= self.selected < len(self.runs):
             raise ValueError("the selected run does not exist")
+        if not 0 <= self.place < max(len(self.lesson.scenes), 1):
+            raise ValueError("the current scene does not exist")
         for entry in self.runs:
             check(entry.settings, self.data)
 
@@ -62,6 +91,15 @@ class Project:
     @property
     def settings(self) -> Settings:
         return self.entry.settings
+
+    @property
+    def scene(self) -> Scene | None:
+        return self.lesson.scenes[self.place] if self.lesson.scenes else None
+
+    @property
+    def setup(self) -> "Project":
+        """The data and runs alone."""
+        return replace(self, lesson=Lesson(), place=0)
 
     def with_entry(self, index: int, entry: Entry) -> "Project":
         return replace(self, runs=(*self.runs[:index], entry, *self.runs[index + 1 :]))
@@ -84,6 +122,13 @@ class View:
     relief: bool = False  # whether the cost is shown in 3-D
     angles: tuple[float, float] | None = None  # its turn and tilt, once changed
     zooms: dict[str, tuple[float, float, float, float]] = field(default_factory=dict)
+    tiles: frozenset[Tile] = frozenset(TILES)  # those on show
+    enlarged: Tile | None = None
+    tab: str = ""  # the side tile's front tab; empty: the newest
+    show_best: bool = True  # the exact fit, the minimum and its cost
+    blindfold: bool = False  # whether the contour is hidden but for where someone has been
+    footsteps: tuple[tuple[float, float], ...] = ()  # the blindfolded walk, after the start
+    answer: int | None = None  # the choice made in the scene's question, once it is revealed
 
     def __post_init__(self) -> None:
         if not 0 <= self.cursor < 2**53:
@@ -92,6 +137,14 @@ class View:
             raise ValueError("the contour needs two different parameters")
         if self.angles and not max(map(abs, self.angles)) <= 360:
             raise ValueError("the 3-D view's angles are out of range")
+        if not self.tiles:
+            raise ValueError("no plot is on show")
+        if self.answer is not None and not NO_CHOICE <= self.answer < MAX_CHOICES:
+            raise ValueError("the answer is not among the choices")
+        if len(self.footsteps) > MAX_FOOTSTEPS or not all(
+            abs(x) + abs(y) < 1e150 for x, y in self.footsteps
+        ):
+            raise ValueError("the blindfolded walk is out of bounds")
         for left, right, bottom, top in self.zooms.values():
             if not (-1e150 < left < right < 1e150 and -1e150 < bottom < top < 1e150):
                 raise ValueError("a plot's range is out of bounds")

@@ -51,6 +51,9 @@ class Menus(QObject):
         self._add(menu, "Save", files.save, "Ctrl+S")
         self._add(menu, "Save as…", files.save_as, "Ctrl+Shift+S")
         menu.addSeparator()
+        self._add(menu, "Export…", self._export, "Ctrl+E")
+        self._add(menu, "Copy the plots", self._copy_plots, "Ctrl+Shift+C")
+        menu.addSeparator()
         self._add(menu, "Quit", self._window.close, "Ctrl+Q")
 
     def _edit(self, menu: QMenu) -> None:
@@ -125,6 +128,8 @@ class Menus(QObject):
         menu.addSeparator()
         self._add(menu, "Sweep α", partial(runs.sweep, "alpha"))
         self._add(menu, "Sweep batch size", partial(runs.sweep, "batch_size"))
+        menu.addSeparator()
+        self._add(menu, "Check my steps…", self._check_steps, "K")
 
     def _help(self, menu: QMenu) -> None:
         self._add(menu, "About gdstudio", self._about)
@@ -151,6 +156,21 @@ class Menus(QObject):
         action = self._add(menu, text, partial(self._studio.toggle_layer, layer), key)
         action.setCheckable(True)
         self._ticks[action] = lambda: layer in self._studio.view.layers
+
+    def _export(self) -> None:
+        from gdstudio.gui.exports.actions import export
+
+        export(self._window)
+
+    def _copy_plots(self) -> None:
+        from gdstudio.gui.exports.actions import copy_plots
+
+        copy_plots(self._window)
+
+    def _check_steps(self) -> None:
+        from gdstudio.gui.dialogs.check_steps import check_steps
+
+        check_steps(self._window)
 
     def _turn(self, turn: float, tilt: float) -> None:
         from gdstudio.gui.plots.relief import Relief

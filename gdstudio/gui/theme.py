@@ -7,10 +7,11 @@ from string import Template
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 RESOURCES = files("gdstudio.resources")
 SHAPES = ("circle", "square", "triangle", "diamond", "wedge")
+MAGNIFICATION = "magnification"  # a property of a window that is drawn enlarged
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Theme:
     valley: str  # the contour's lowest level
     ridge: str  # and its highest
     runs: tuple[str, ...]  # Okabe and Ito's palette, which colour-blind viewers can tell apart
+    ink: float = 1.0  # how many times thicker than usual lines are drawn
 
     def run_colour(self, look: int) -> str:
         return self.runs[look % len(self.runs)]
@@ -78,6 +80,11 @@ _current = LIGHT
 
 def current() -> Theme:
     return _current
+
+
+def pixel_ratio(widget: QWidget) -> float:
+    """Screen pixels to one of the widget's own, with any magnification of its window."""
+    return float(widget.devicePixelRatioF() * (widget.window().property(MAGNIFICATION) or 1))
 
 
 def run_shape(look: int) -> str:

@@ -58,7 +58,7 @@ class ReliefPanel(QWidget):
         if key != self._surface_key:
             self._surface_key = key
             self.relief.show_surface(costs, ranges, (across, up, "Cost J"))
-        best = snapshot.run.destination
+        best = snapshot.run.destination if view.show_best else None
         self.relief.show_minimum(
             None if best is None else _lifted(best[None, space.pair], costs, ranges)[0]
         )

@@ -28,7 +28,7 @@ class BoundaryPlot(Plot):
         return Axes((*across, *up), data.x_names[0], data.x_names[1])
 
     def still_key(self, snapshot: Snapshot) -> Hashable:
-        return snapshot.fit
+        return snapshot.fit, self.studio.view.show_best
 
     def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         fit, colours, marks = snapshot.fit, theme.current(), list[Mark]()
@@ -38,7 +38,7 @@ class BoundaryPlot(Plot):
                 points, hollow = canvas.pixels(*x[y == label].T), data is not fit.data
                 fill, outline = (colours.card, colour) if hollow else (colour, None)
                 marks.append(Dots(points, fill, 8, _SHAPES[label], outline, 0.75))
-        if exact := snapshot.run.exact:
+        if self.studio.view.show_best and (exact := snapshot.run.exact):
             marks.append(
                 Lines(
                     _boundary(canvas, np.array(exact["theta"]))[0], colours.text, 1.6, dashed=True
@@ -79,7 +79,8 @@ class BoundaryPlot(Plot):
         entries += [KeyEntry("held out", colours.points, "ring")] * bool(
             snapshot.fit.split.held_out
         )
-        return entries + [KeyEntry("exact", colours.text, "dashes")] * bool(snapshot.run.exact)
+        known = bool(snapshot.run.exact) and self.studio.view.show_best
+        return entries + [KeyEntry("exact", colours.text, "dashes")] * known
 
     def summary(self, snapshot: Snapshot) -> str:
         points = count(snapshot.fit.rows, "point")

@@ -1,6 +1,6 @@
 """Where a point of the 3-D view lands on the screen.
 
-The snapshot is a box: x and y run from -0.5 to 0.5, and z from the floor at 0 up to `HEIGHT`.
+The scene is a box: x and y run from -0.5 to 0.5, and z from the floor at 0 up to `HEIGHT`.
 There is no perspective, so equal steps look equal wherever they are.
 """
 

@@ -120,9 +120,8 @@ class ContourPlot(Plot):
     def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
         colours, space, entries = theme.current(), self._space(snapshot), []
         if snapshot.problem.parameters > 2:
-            entries.append(
-                KeyEntry(f"others held at {'their best' if len(space.minima) else 'the end'}")
-            )
+            known = snapshot.run.destination is not None
+            entries.append(KeyEntry(f"others held at {'their best' if known else 'the end'}"))
         if len(space.drawn) < len(snapshot.shown):
             entries.append(KeyEntry("runs on other costs left out"))
         if not self._equal:

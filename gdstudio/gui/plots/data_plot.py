@@ -72,7 +72,12 @@ class DataPlot(Plot):
         return Axes(ranges, data.x_names[0], snapshot.fit.target_name)
 
     def still_key(self, snapshot: Snapshot) -> Hashable:
-        return snapshot.fit, self._point_colour(snapshot), self._density.value
+        return (
+            snapshot.fit,
+            self._point_colour(snapshot),
+            self._density.value,
+            self.studio.view.show_best,
+        )
 
     def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         data, colours = snapshot.fit.data, theme.current()
@@ -80,7 +85,7 @@ class DataPlot(Plot):
         if held_out := snapshot.fit.split.held_out:
             points = canvas.pixels(held_out.x[:MOST_DOTS, 0], held_out.y[:MOST_DOTS])
             on_top.append(Dots(points, colours.card, _dot_size(data) - 1, outline=colours.accent))
-        if exact := snapshot.run.exact:
+        if self.studio.view.show_best and (exact := snapshot.run.exact):
             line = _curve(canvas, snapshot.fit.model, np.array(exact["theta"]))
             on_top.append(Lines(line, colours.text, 1.6, dashed=True))
         if data.rows <= MOST_DOTS:
@@ -134,7 +139,8 @@ class DataPlot(Plot):
         colours = theme.current()
         colour = colours.run_colour(snapshot.project.entry.look)
         entries = [KeyEntry("fit", colour, "line")]
-        entries += [KeyEntry("exact", colours.text, "dashes")] * bool(snapshot.run.exact)
+        if snapshot.run.exact and self.studio.view.show_best:
+            entries.append(KeyEntry("exact", colours.text, "dashes"))
         entries += [KeyEntry("held out", colours.accent, "ring")] * bool(
             snapshot.fit.split.held_out
         )

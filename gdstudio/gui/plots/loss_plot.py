@@ -92,7 +92,7 @@ class LossPlot(HistoryPlot):
         if snapshot.problem.held_out_objective:
             own = colours.muted if len(snapshot.shown) > 1 else colours.accent
             entries.append(KeyEntry("held out", own, "star"))
-        if lowest is not None:
+        if lowest is not None and self.studio.view.show_best:
             shown = show(0 if snapshot.run.plan.is_perfect_fit else lowest)
             entries.append(KeyEntry(f"minimum {shown}", colours.text, "dashes"))
         return entries + [KeyEntry("batch loss", colours.points, "line")] * self._shows_batch_costs(
@@ -108,7 +108,9 @@ class LossPlot(HistoryPlot):
 
     def _floor(self, snapshot: Snapshot) -> float | None:
         lowest = 0.0 if _is_relative(snapshot) else snapshot.problem.lowest_cost
-        return None if lowest is None else float(self._scale(snapshot).place(lowest))
+        if lowest is None or not self.studio.view.show_best:
+            return None
+        return float(self._scale(snapshot).place(lowest))
 
     def _shows_batch_costs(self, snapshot: Snapshot) -> bool:
         view = self.studio.view

@@ -53,17 +53,18 @@ class Lines:
     dashed: bool = False
 
     def __post_init__(self) -> None:
-        rect = _around(self.segments.reshape(-1, 2), self.width)
+        self._stroke = self.width * theme.current().ink
+        rect = _around(self.segments.reshape(-1, 2), self._stroke)
         if rect is None:
             self.segments = _within_reach(self.segments)
-            rect = _around(self.segments.reshape(-1, 2), self.width)
+            rect = _around(self.segments.reshape(-1, 2), self._stroke)
         self.rect = rect or QRect()
 
     def draw(self, painter: QPainter) -> None:
         if not len(self.segments):
             return
         # Separate segments with square ends take Qt's fast path; a wide joined line does not.
-        pen = QPen(tint(self.colour, self.opacity), self.width)
+        pen = QPen(tint(self.colour, self.opacity), self._stroke)
         if self.dashed and len(self.segments) > 20:  # too short to hold a dash each
             lengths = np.hypot(*(self.segments[:, 2:] - self.segments[:, :2]).T)
             Lines(self.segments[np.cumsum(lengths) % 14 < 7], self.colour, self.width).draw(painter)
@@ -95,7 +96,7 @@ class Dots:
         self.rect = rect or QRect()
 
     def draw(self, painter: QPainter) -> None:
-        ratio = painter.device().devicePixelRatioF()
+        ratio = painter.deviceTransform().m11()
         look = self.shape, self.size, self.colour, self.outline, ratio
         if len(self.points) == 1 and self.opacity == 1:
             # A lone dot is watched as it moves, so it is placed to a quarter of a pixel.

@@ -42,7 +42,7 @@ class ParabolaPlot(Plot):
         )
 
     def still_key(self, snapshot: Snapshot) -> Hashable:
-        return snapshot.problem
+        return snapshot.problem, self.studio.view.show_best
 
     def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         space, colours = Space(snapshot, self.studio.view), theme.current()
@@ -75,7 +75,8 @@ class ParabolaPlot(Plot):
         colours, rough = theme.current(), len(snapshot.problem.objective.whole_set.y) > _MOST_ROWS
         entries = [KeyEntry("drawn from a sample of the rows")] * rough
         entries.append(KeyEntry("tangent", colours.accent, "line"))
-        return entries + [KeyEntry("minimum", colours.text, "star")] * bool(snapshot.run.exact)
+        known = bool(snapshot.run.exact) and self.studio.view.show_best
+        return entries + [KeyEntry("minimum", colours.text, "star")] * known
 
     def summary(self, snapshot: Snapshot) -> str:
         start, end = snapshot.run.trace.thetas[[0, -1], 0]

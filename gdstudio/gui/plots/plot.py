@@ -223,7 +223,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             middle_x, middle_y = (left + right) / 2, (bottom + top) / 2
             left, right = middle_x - unit * width, middle_x + unit * width
             bottom, top = middle_y - unit * height, middle_y + unit * height
-        canvas = Canvas((x, y, width, height), (left, right, bottom, top), self.devicePixelRatioF())
+        canvas = Canvas((x, y, width, height), (left, right, bottom, top), theme.pixel_ratio(self))
         if self._box.viewRange() != [[left, right], [bottom, top]]:
             self._box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
         return canvas

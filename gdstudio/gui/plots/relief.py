@@ -104,7 +104,7 @@ class Relief(QWidget):
         with painting(self) as painter:
             if self._terrain is None:
                 return
-            ratio = painter.device().devicePixelRatioF()
+            ratio = theme.pixel_ratio(self)
             camera = Camera(*self._angles, self.width(), self.height(), ratio)
             self._update_ground(self._terrain, camera)
             self._update_paths(self._terrain, camera)

@@ -57,7 +57,9 @@ class Space:
 
     @cached_property
     def minima(self) -> Floats:
-        """(count, axes): the known lowest points."""
+        """(count, axes): the known lowest points, unless the view keeps them secret."""
+        if self.view.blindfold or not self.view.show_best:
+            return np.empty((0, len(self.pair)))
         known = getattr(self.snapshot.problem, "surface", None)
         best = self.snapshot.run.destination
         points = known.minima if known else [] if best is None else [best[self.pair]]

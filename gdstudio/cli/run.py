@@ -1,18 +1,13 @@
-"""The `gdstudio` command. It loads Qt only to open the window."""
+"""`gdstudio run`: a descent without a window."""
 
 import argparse
-import io
 import json
-import os
 import re
 import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
 
-from gdstudio import __version__
+from gdstudio.cli.terminal import Parser, progress, same_file
 from gdstudio.core.kinds import Choice
 from gdstudio.core.planning import make_plan
 from gdstudio.core.run import unfold
@@ -22,47 +17,8 @@ from gdstudio.files.project import SUFFIX, Project, View
 from gdstudio.files.summary_text import summary_text
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # an old console cannot spell every column name
-    try:
-        if arguments and arguments[0] == "run":
-            return _run(_run_parser().parse_args(arguments[1:]))
-        return _open_window(_window_parser().parse_args(arguments))
-    except BrokenPipeError:
-        # The reader has had enough, as `head` does. Python would complain again on leaving.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except (ValueError, OSError) as error:
-        print("gdstudio:", *str(error).splitlines(), file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print("gdstudio: cancelled", file=sys.stderr)
-        return 130
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise ValueError(message)
-
-
-def _window_parser() -> _Parser:
-    parser = _Parser(
-        prog="gdstudio",
-        description="Open the gradient descent studio.",
-        epilog="To run a descent without a window, see: gdstudio run --help",
-    )
-    parser.add_argument("file", nargs="?", type=Path, help="a project or data file to open")
-    parser.add_argument("--version", action="version", version=f"gdstudio {__version__}")
-    parser.add_argument(
-        "--self-test", action="store_true", help="check this installation, and exit 0 or 1"
-    )
-    return parser
-
-
-def _run_parser() -> _Parser:
-    parser = _Parser(prog="gdstudio run", description="Run a descent without a window.")
+def _parser() -> Parser:
+    parser = Parser(prog="gdstudio run", description="Run a descent without a window.")
     # So that "--start -1,2" and "--x-min -1e3" are values, not unknown options.
     parser._negative_number_matcher = re.compile(r"-[\d.]")
     parser.add_argument("project", nargs="?", type=Path, help="a project, whose settings to use")
@@ -88,41 +44,31 @@ def _run_parser() -> _Parser:
     return parser
 
 
-def _open_window(options: argparse.Namespace) -> int:
-    if options.self_test:
-        from gdstudio.gui.self_test import self_test
-
-        return self_test()
-    from gdstudio.gui.app import launch
-
-    if options.file and not options.file.exists():
-        raise ValueError(f"there is no file or command named {options.file}")
-    launch(file=options.file)
-    return 0
-
-
-def _run(options: argparse.Namespace) -> int:
+def run(arguments: Sequence[str]) -> int:
+    options = _parser().parse_args(arguments)
     _refuse_overwriting_inputs(options)
     project, view = _project(options)
     plan = make_plan(project.settings, project.data, project.entry.origin)
-    with _progress("Descending") as report:
-        for run in unfold(plan):
-            report(run.steps / plan.steps)
+    with progress("Descending") as report:
+        for result in unfold(plan):
+            report(result.steps / plan.steps)
     steps_are_output = options.trace in (Path("-"), Path("/dev/stdout"))
     if options.trace:
         from gdstudio.files.trace_csv import write_steps, write_trace
 
-        with _progress("Writing steps") as report:
+        with progress("Writing steps") as report:
             if steps_are_output and sys.stdout:  # a windowed program has none
-                write_steps(sys.stdout.buffer, run, report)
+                write_steps(sys.stdout.buffer, result, report)
                 sys.stdout.flush()
             elif not steps_are_output:
-                write_trace(options.trace, run, report)
+                write_trace(options.trace, result, report)
     if options.save:
         from gdstudio.files.project_file import save_project
 
         save_project(options.save, project, view)
-    results = json.dumps(run.as_dict(), allow_nan=False) if options.json else summary_text(run)
+    results = (
+        json.dumps(result.as_dict(), allow_nan=False) if options.json else summary_text(result)
+    )
     print(results, file=sys.stderr if steps_are_output else sys.stdout, flush=True)
     return 0
 
@@ -148,7 +94,7 @@ def _project(options: argparse.Namespace) -> tuple[Project, View]:
     if options.data:
         from gdstudio.files.tables import load_dataset
 
-        with _progress("Reading") as report:
+        with progress("Reading") as report:
             choices = options.x or (), options.y, options.sheet, options.decimal
             project = Project(load_dataset(options.data, *choices, report))
     elif options.x or options.y or options.sheet or options.decimal:
@@ -160,29 +106,5 @@ def _refuse_overwriting_inputs(options: argparse.Namespace) -> None:
     clashes = [("trace", "data"), ("trace", "project"), ("trace", "save"), ("save", "data")]
     for output, other in clashes:
         written, kept = getattr(options, output), getattr(options, other)
-        if written and kept and _same_file(written, kept):
+        if written and kept and same_file(written, kept):
             raise ValueError(f"--{output} would overwrite {kept}")
-
-
-def _same_file(first: Path, second: Path) -> bool:
-    if first.exists() and second.exists():
-        return first.samefile(second)
-    return os.path.realpath(first) == os.path.realpath(second)
-
-
-@contextmanager
-def _progress(label: str) -> Iterator[Callable[[float], None]]:
-    """A percentage on a terminal, shown only once the work has taken a moment."""
-    due, shown = time.monotonic() + 0.3, ""
-
-    def report(share: float) -> None:
-        nonlocal due, shown
-        if time.monotonic() > due and sys.stderr and sys.stderr.isatty():
-            due, shown = time.monotonic() + 0.1, f"{label}: {share:4.0%} (Ctrl+C cancels)"
-            print(f"\r{shown}", end="", file=sys.stderr, flush=True)
-
-    try:
-        yield report
-    finally:
-        if shown:
-            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,72 @@
+"""The `gdstudio` command. It loads only what the work needs, and Qt only to draw."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from gdstudio import __version__
+from gdstudio.cli.terminal import Parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an old console cannot spell every column name
+    try:
+        return _dispatch(arguments)
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would complain again on leaving.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ValueError, OSError) as error:
+        print("gdstudio:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("gdstudio: cancelled", file=sys.stderr)
+        return 130
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    if arguments and arguments[0] == "run":
+        from gdstudio.cli.run import run
+
+        return run(arguments[1:])
+    if arguments and arguments[0] == "export":
+        from gdstudio.cli.export import export
+
+        return export(arguments[1:])
+    if arguments and arguments[0] == "check":
+        from gdstudio.cli.check import check
+
+        return check(arguments[1:])
+    return _open_window(arguments)
+
+
+def _open_window(arguments: Sequence[str]) -> int:
+    options = _parser().parse_args(arguments)
+    if options.self_test:
+        from gdstudio.gui.self_test import self_test
+
+        return self_test()
+    from gdstudio.gui.app import launch
+
+    if options.file and not options.file.exists():
+        raise ValueError(f"there is no file or command named {options.file}")
+    launch(file=options.file)
+    return 0
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="gdstudio",
+        description="Open the gradient descent studio.",
+        epilog="Without a window: gdstudio run, export and check. Each has its own --help.",
+    )
+    parser.add_argument("file", nargs="?", type=Path, help="a project, lesson or data file to open")
+    parser.add_argument("--version", action="version", version=f"gdstudio {__version__}")
+    parser.add_argument(
+        "--self-test", action="store_true", help="check this installation, and exit 0 or 1"
+    )
+    return parser

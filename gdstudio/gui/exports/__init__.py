@@ -1,0 +1,1 @@
+"""Pictures, films and reports of what the window shows."""

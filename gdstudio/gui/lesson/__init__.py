@@ -1,0 +1,1 @@
+"""A lesson in the window: its card, its controls and its editor."""

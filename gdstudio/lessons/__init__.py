@@ -1,0 +1,1 @@
+"""Lessons: the built-in ones, moving through and writing scenes, goals, and scene text."""

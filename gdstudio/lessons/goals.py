@@ -1,0 +1,61 @@
+"""Checking the selected run against a scene's goal."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gdstudio.core.numbers import show
+from gdstudio.core.run import Run
+from gdstudio.core.work import work_after
+from gdstudio.files.card import Goal, Measure
+from gdstudio.files.project import View
+
+AIMS: dict[Measure, str] = {
+    "by-hand": "Get the cost down to {} by hand",
+    "final-cost": "End with a cost of {} or less",
+    "steps": "Come within 1% of the minimum in {} steps or fewer",
+    "examples": "Come within 1% of the minimum using {} examples or fewer",
+}
+
+
+class Standing(NamedTuple):
+    met: bool
+    so_far: str
+
+
+def aim(goal: Goal, view: View) -> str:
+    if goal.measure == "by-hand" and view.blindfold:
+        return f"Walk down to a height of {_written(goal.at_most)}"
+    return AIMS[goal.measure].format(_written(goal.at_most))
+
+
+def standing(goal: Goal, run: Run, view: View) -> Standing:
+    if goal.measure == "by-hand":
+        value: float = heights(run, view)[-1]
+    elif not run.trace.finished:
+        return Standing(False, "still computing")
+    elif run.status == "diverged":
+        return Standing(False, "this run diverges")
+    elif goal.measure == "final-cost":
+        value = run.cost
+    elif (steps := run.steps_to_one_percent) is None:
+        return Standing(False, "this run never gets there")
+    else:
+        value = work_after(run.plan, steps, goal.measure)
+    if not np.isfinite(value):
+        return Standing(False, "the cost has no value here")
+    return Standing(bool(value <= goal.at_most), f"yours is {_written(value)}")
+
+
+def heights(run: Run, view: View) -> list[float]:
+    """The cost at the start, and at each footstep of a blindfolded walk from it."""
+    if not (view.blindfold and view.footsteps and len(run.plan.start) > max(view.pair)):
+        return [float(run.trace.costs[0])]
+    thetas = np.tile(run.plan.start, (len(view.footsteps) + 1, 1))
+    thetas[1:, list(view.pair)] = view.footsteps
+    with np.errstate(all="ignore"):
+        return list(run.plan.problem.objective.costs(thetas).tolist())
+
+
+def _written(value: float) -> str:
+    return f"{int(value):,}" if value == int(value) and abs(value) < 1e12 else show(value, 4)
