@@ -33,6 +33,11 @@ class Recipe:
             return replace(recipe, chosen_model=Polynomial())
         return recipe
 
+    @property
+    def outlier_height(self) -> float:
+        """The least that an outlier is lifted by."""
+        return abs(self.slope) * (self.x_max - self.x_min) + 4 * self.noise or 1.0
+
     def rise(self, x: Floats) -> Floats:
         """The true slope times x; further features count for −1/2, 1/3, −1/4 … as much."""
         return np.asarray(
@@ -48,6 +53,6 @@ class Recipe:
         if self.chosen_model.classifies:
             y[strays] = 1 - y[strays]
         else:
-            height = abs(self.slope) * width + 4 * self.noise or 1.0
-            y[strays] += height * (1 + randomness.for_outliers(self.seed).rand(self.outliers))
+            lifts = 1 + randomness.for_outliers(self.seed).rand(self.outliers)
+            y[strays] += self.outlier_height * lifts
         return Dataset(x, y, feature_names(self.features))

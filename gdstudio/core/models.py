@@ -122,29 +122,33 @@ class Curve(Linear):
     formula: str = "a*exp(b*x)"
 
     @property
-    def _parsed(self) -> Formula:
+    def parsed(self) -> Formula:
         return parse_formula(self.formula)
 
+    @property
+    def truth(self) -> Floats:
+        """The parameters behind generated points."""
+        return np.resize([2, 1, 0.5, 1.5], len(self.parameter_names()))
+
     def parameter_names(self, x_names: Sequence[str] = ()) -> list[str]:
-        return [name for name in self._parsed.names if name != "x"]
+        return [name for name in self.parsed.names if name != "x"]
 
     def predict(self, theta: Floats, x: Floats) -> Floats:
-        return self._evaluate(self._parsed, theta, x)
+        return self._evaluate(self.parsed, theta, x)
 
     def jacobian(self, theta: Floats, x: Floats) -> Floats:
-        slopes = map(self._parsed.derivative, self.parameter_names())
+        slopes = map(self.parsed.derivative, self.parameter_names())
         return np.array([self._evaluate(slope, theta, x) for slope in slopes])
 
     def bends(self, theta: Floats, x: Floats) -> Floats:
         """Each prediction's second derivatives: (parameters, parameters, rows, ...)."""
-        names, first = self.parameter_names(), self._parsed.derivative
+        names, first = self.parameter_names(), self.parsed.derivative
         return np.array(
             [[self._evaluate(first(a).derivative(b), theta, x) for b in names] for a in names]
         )
 
     def generate(self, x: Floats, draws: Floats, recipe: "Recipe") -> Floats:
-        truth = np.resize([2, 1, 0.5, 1.5], len(self.parameter_names()))
-        return self.curve(truth, x) + recipe.noise * draws
+        return self.curve(self.truth, x) + recipe.noise * draws
 
     def written(self, theta: Sequence[float], x_names: Sequence[str], pad: bool = False) -> str:
         values = zip(self.parameter_names(), theta, strict=True)

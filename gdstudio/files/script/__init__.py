@@ -1,0 +1,101 @@
+"""A run as a short numpy script that ends at the same θ.
+
+Users' words appear only in comments, through `quoted`. Formulas are written from their parsed form.
+"""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from textwrap import fill, indent
+
+from gdstudio.core.fit import Fit
+from gdstudio.core.numbers import count
+from gdstudio.core.problem import SurfaceProblem
+from gdstudio.core.run import Run
+from gdstudio.core.sensitivity import rounding_drift
+from gdstudio.files.atomic import replacing
+from gdstudio.files.script import costs, data, formulas, loop, table
+from gdstudio.files.script.text import WIDTH, lines, paragraphs
+
+_NOTICEABLE_DRIFT = 1e-8  # as a share of the largest parameter
+
+Progress = Callable[[float], None]
+
+
+def write_script(path: Path, run: Run, progress: Progress = lambda share: None) -> None:
+    """Raises ValueError if the run's table is too large to go into a script."""
+    with replacing(path) as file:
+        for piece in _pieces(run, progress):
+            file.write(piece.encode())
+
+
+def script_text(run: Run) -> str:
+    return "".join(_pieces(run, lambda share: None))
+
+
+def _pieces(run: Run, progress: Progress) -> Iterator[str]:
+    own = table.own_data(run.plan.problem)
+    if own:
+        table.check_fits(own)
+    imports = "from itertools import islice\n\n" * loop.takes_part_of_an_epoch(run)
+    yield f"{_docstring(run, lambda share: progress(share / 2))}\n\n{imports}import numpy as np\n\n"
+    if own and table.is_long(own):  # then it goes last, so that the reader meets the code first
+        yield f"\ndef main():\n{indent(_body(run, gap=1), '    ')}\n\n\n"
+        yield from table.appendix(own, lambda share: progress((1 + share) / 2))
+        yield "\nmain()\n"
+    else:
+        yield _body(run, gap=2) + "\n"
+
+
+def _body(run: Run, gap: int) -> str:
+    problem, careful = run.plan.problem, formulas.meets_infinity(run)
+    quiet = careful or run.trace.blew_up or run.plan.settings.optimizer == "line-search"
+    return paragraphs(
+        quiet and 'np.seterr(all="ignore")  # overflow and undefined values need no warning',
+        *(data.sections(run.plan, problem) if isinstance(problem, Fit) else ()),
+        *costs.sections(run.plan, careful),
+        *loop.sections(run),
+        _results(run),
+        gap=gap,
+    )
+
+
+def _results(run: Run) -> str:
+    problem = run.plan.problem
+    held_out = f"{'misfit' if run.plan.settings.ridge else 'cost'}(theta, {{0}}_held, y_held)"
+    return lines(
+        f'print("cost =", cost({costs.arguments(problem)}))',
+        problem.held_out_objective
+        and f'print("held-out cost =", {held_out.format(costs.inputs(problem))})',
+        run.scale == "standardize" and data.BACK_TO_DATA_UNITS,
+        'print("theta =", theta.tolist())',
+    )
+
+
+def _docstring(run: Run, progress: Progress) -> str:
+    plan, drift = run.plan, rounding_drift(run, progress)
+    ending = "diverged, stopping" if run.trace.blew_up else "ended"
+    theta = ", ".join(f"{value:.9g}" for value in run.theta)
+    texts = [
+        _title(run),
+        f"Exported from gdstudio, where this run {ending} after {count(run.steps, 'step')} at "
+        f"theta = [{theta}].",
+    ]
+    if plan.origin.steps:
+        texts.append(f"It continues another run from that one's step {plan.origin.steps:,}.")
+    if not drift <= _NOTICEABLE_DRIFT * abs(run.theta).max():
+        texts.append(
+            "This run magnifies rounding errors, so the script may end somewhere else: changing "
+            f"only the last digit of each step moved the final theta by about {drift:.1g}."
+        )
+    return '"""' + "\n\n".join(fill(text, WIDTH - 3) for text in texts) + '\n"""'
+
+
+def _title(run: Run) -> str:
+    problem, settings = run.plan.problem, run.plan.settings
+    rule = "" if settings.optimizer == "plain" else f" ({run.plan.optimizer.title})"
+    if isinstance(problem, SurfaceProblem):  # a typed surface's title is the user's own text
+        surface = problem.surface
+        name = "a typed" if surface.title == surface.formula.text else f"the {surface.title}"
+        return f"Gradient descent{rule} on {name} surface."
+    model = settings.chosen_model.title.lower()
+    return f"{settings.variant.capitalize()} gradient descent{rule} for a {model} model."
