@@ -11,6 +11,20 @@ from gdstudio.core.verdict import Fix
 
 
 def summary_text(run: Run) -> str:
+    lines = [f"{label:<9}{text}" for label, text in summary_facts(run).items()]
+    lines += [f"{'Note':<9}{note}" for note in run.notes]
+    lines += ["", run.diagnosis]
+    if run.verdict and run.verdict.fixes:
+        lines.append(f"Try {_flags(run.plan, run.verdict.fixes[0])}")
+    # Names come from the user's file, and must not steer the terminal.
+    return "\n".join(map(printable, lines))
+
+
+def printable(text: str) -> str:
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
+def summary_facts(run: Run) -> dict[str, str]:
     plan, problem, settings = run.plan, run.plan.problem, run.plan.settings
     method = settings.variant + f" of {plan.batches.size:,}" * (settings.variant == "mini-batch")
     extras = [settings.optimizer] * (settings.optimizer != "plain")
@@ -40,13 +54,7 @@ def summary_text(run: Run) -> str:
     facts["Cost"] = show(run.cost, 6) + f" ({'; '.join(about)})" * bool(about)
     facts["Held out"] = "" if run.held_out_cost is None else show(run.held_out_cost, 6)
     facts["Accuracy"] = "" if run.accuracy is None else f"{run.accuracy:.1%}"
-    lines = [f"{label:<9}{text}" for label, text in facts.items() if text]
-    lines += [f"{'Note':<9}{note}" for note in run.notes]
-    lines += ["", run.diagnosis]
-    if run.verdict and run.verdict.fixes:
-        lines.append(f"Try {_flags(plan, run.verdict.fixes[0])}")
-    # Names come from the user's file, and must not steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return {label: text for label, text in facts.items() if text}
 
 
 def _point(theta: Floats) -> str:

@@ -16,6 +16,8 @@ from gdstudio.gui.crashes import CrashReporter
 from gdstudio.gui.window import Window
 
 _NO_DISPLAY = "there is no display to open a window on; `gdstudio run` works without one"
+# A desktop's own theme would go looking for its display too.
+_UNSEEN = ("-platform", "offscreen", "-platformtheme", "")
 
 
 class Application(QApplication):
@@ -29,12 +31,12 @@ class Application(QApplication):
         return super().event(event)
 
 
-def application() -> QApplication:
-    """The running application, or a new one. Raises ValueError if there is no display."""
+def application(*, unseen: bool = False) -> QApplication:
+    """The running application, or a new one. Raises ValueError if it needs a display in vain."""
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
+    if sys.platform == "linux" and not unseen and not any(map(os.environ.get, displays)):
         raise ValueError(_NO_DISPLAY)
     complaints: list[str] = []
 
@@ -44,7 +46,7 @@ def application() -> QApplication:
             _give_up(complaints[0])
 
     earlier = qInstallMessageHandler(listen)
-    app = Application(["gdstudio"])
+    app = Application(["gdstudio", *(_UNSEEN if unseen else ())])
     qInstallMessageHandler(earlier)
     app.setApplicationVersion(__version__)
     app.setDesktopFileName("gdstudio")

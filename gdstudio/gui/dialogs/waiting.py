@@ -1,10 +1,12 @@
 """Waiting for slow work, such as a large file, with the window alive and a way to cancel."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from gdstudio.gui.widgets.basics import label
 from gdstudio.gui.worker import Cancelled, Report, Worker
@@ -17,20 +19,12 @@ def wait_for(
     parent: QWidget, text: str, job: Callable[[Report], T], *, stoppable: bool = True
 ) -> T:
     """Run `job` in a worker. Raises what it raises, or Cancelled. It may report shares of 1."""
-    dialog = QProgressDialog(parent, minimum=0, maximum=0, autoClose=False, autoReset=False)
-    dialog.reset()  # or it would show itself later, wanted or not
-    dialog.setWindowTitle("gdstudio")
-    dialog.setLabel(label(text))
-    dialog.setMinimumWidth(360)
+    dialog = _Progress(parent, text)
     loop, worker = QEventLoop(dialog), Worker(dialog)
     results: list[T] = []
     errors: list[Exception] = []
 
-    def show_share(share: float) -> None:
-        dialog.setMaximum(100)
-        dialog.setValue(int(share * 99))
-
-    worker.progressed.connect(show_share)
+    worker.progressed.connect(dialog.show_share)
     for signal, kept in ((worker.finished, results), (worker.failed, errors)):
         signal.connect(kept.append)
         signal.connect(loop.quit)
@@ -47,8 +41,7 @@ def wait_for(
     loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
     moment.stop()
     if worker.busy:
-        dialog.setWindowModality(Qt.WindowModality.WindowModal)
-        dialog.show()
+        dialog.appear()
         loop.exec()
     worker.close()
     dialog.hide()
@@ -56,3 +49,51 @@ def wait_for(
     if not results:
         raise errors[0] if errors else Cancelled()
     return results[0]
+
+
+@contextmanager
+def keeping_alive(parent: QWidget, text: str) -> Iterator[Callable[[float], None]]:
+    """For work that draws, and so cannot leave this thread. It must report its share often: each
+    report gives the window a turn, and raises Cancelled if the user has had enough."""
+    dialog, due = _Progress(parent, text), time.monotonic() + _MOMENT_MS / 1000
+
+    def report(share: float) -> None:
+        if dialog.isVisible():
+            dialog.show_share(share)
+            QApplication.processEvents()
+        elif time.monotonic() > due:
+            dialog.appear()
+        else:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        if dialog.given_up:
+            raise Cancelled
+
+    try:
+        yield report
+    finally:
+        dialog.hide()
+        dialog.deleteLater()
+
+
+class _Progress(QProgressDialog):
+    def __init__(self, parent: QWidget, text: str) -> None:
+        super().__init__(parent, minimum=0, maximum=0, autoClose=False, autoReset=False)
+        self.reset()  # or it would show itself later, wanted or not
+        self.setWindowTitle("gdstudio")
+        self.setLabel(label(text))
+        self.setMinimumWidth(360)
+        self.given_up = False
+        self.canceled.connect(self._give_up)
+        self.rejected.connect(self._give_up)
+
+    def appear(self) -> None:
+        self.setWindowModality(Qt.WindowModality.WindowModal)
+        self.show()
+
+    def show_share(self, share: float) -> None:
+        if share:  # until then the bar only shows that something is going on
+            self.setMaximum(100)
+            self.setValue(int(share * 99))
+
+    def _give_up(self) -> None:
+        self.given_up = True

@@ -13,13 +13,12 @@ from gdstudio.gui.plots.canvas import Canvas, Ranges
 from gdstudio.gui.plots.framing import SteadyFrame, frame_space
 from gdstudio.gui.plots.relief import GRID, HOME, Path3D, Relief
 from gdstudio.gui.plots.space import Space, Surveyor
-from gdstudio.gui.plots.thinning import PathThinner, cell_size
+from gdstudio.gui.plots.trail import ThinPath
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import STRETCH, column, label, row
 from gdstudio.gui.worker import Deferred, Report
 
 _MAP_PIXELS = 400
-_SLICE_STEPS = 16_384
 Thinned = dict[Run, tuple[Floats, Indices]]
 
 
@@ -103,14 +102,13 @@ def _thinned(
 ) -> tuple[Floats, Indices]:
     """Thinned as on a small map, then lifted onto the surface."""
     canvas = Canvas((0, 0, _MAP_PIXELS, _MAP_PIXELS), ranges, 1)
-    cell = max(3, cell_size(canvas.pixels(*space.path(run, 0, 2048).T)))
-    thinner, parts = PathThinner(_MAP_PIXELS, _MAP_PIXELS, cell), []
-    for first in range(0, run.steps + 1, _SLICE_STEPS):
-        parts.append(thinner.feed(canvas.pixels(*space.path(run, first, first + _SLICE_STEPS).T)))
+    path = ThinPath(canvas, finest_cell=3)
+    path.follow(lambda first, stop: canvas.pixels(*space.path(run, first, stop).T), run.steps)
+    while path.behind:
+        path.catch_up()
         report(None)
-    segments, steps = (np.concatenate(each) for each in zip(*parts, strict=True))
-    points = np.array(ranges[::3]) + segments.reshape(-1, 2) / canvas.zoom
-    return _lifted(points, costs, ranges).reshape(-1, 6), steps
+    points = np.array(ranges[::3]) + path.segments.reshape(-1, 2) / canvas.zoom
+    return _lifted(points, costs, ranges).reshape(-1, 6), path.steps
 
 
 def _lifted(points: Floats, costs: Floats, ranges: Ranges) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 
 from gdstudio.document.arithmetic import number
 from gdstudio.gui import theme
@@ -65,11 +65,18 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.setStyle(tickFont=theme.font(13), tickLength=0, tickTextOffset=6, tickAlpha=255)
         self.setStyle(textFillLimits=[(0, 1.0)], hideOverlappingLabels=False)
 
-    def restyle(self, measure: Scale) -> None:
-        self.measure, colours = measure, theme.current()
-        self.setPen(colours.border)
-        self.setTickPen(colours.grid)
+    def draw(self, painter: QPainter, pixel_ratio: float) -> None:
+        """Straight onto the painter: pyqtgraph's own recording would fix its resolution."""
+        colours, width = theme.current(), max(int(pixel_ratio), 1) / pixel_ratio
+        self.setPen(QPen(QColor(colours.border), width))
+        self.setTickPen(QPen(QColor(colours.grid), width))
         self.setTextPen(colours.muted)
+        painter.save()
+        painter.translate(self.scenePos())
+        painter.setFont(theme.font(13))
+        if parts := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *parts)
+        painter.restore()
 
     def labels(self, low: float, high: float, pixels: float) -> dict[float, str]:
         """The text at each tick's place."""

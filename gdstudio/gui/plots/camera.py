@@ -53,6 +53,11 @@ class Camera:
         """Whether type and markers should shrink."""
         return self.width < 400 or self.height < 300
 
+    @property
+    def hairline(self) -> float:
+        """One device pixel, which takes Qt's fastest path, unless that would hardly be seen."""
+        return max(1 / self.pixel_ratio, 0.5)
+
     def pixels(self, points: ArrayLike) -> Floats:
         """From (..., 3) in the scene to (..., 2) on the screen."""
         matrix, origin = self._projection

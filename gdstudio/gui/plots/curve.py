@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtCore import QPointF, QRect
 from PySide6.QtGui import QPainter
 
 from gdstudio.core.arrays import Floats, Indices
@@ -16,6 +16,7 @@ from gdstudio.gui.plots.canvas import Canvas, nearest
 from gdstudio.gui.plots.marks import Lines
 from gdstudio.gui.plots.thinning import column_extremes
 from gdstudio.gui.plots.trail import FAINT
+from gdstudio.gui.plots.vector import VectorPainter
 
 _COLUMN_PIXELS = 1.5
 
@@ -53,11 +54,11 @@ class Curves:
         self._edge = self._drawn_edge = canvas.box[0]
         self._ahead = False
         self._rect = QRect()
+        self._marks = [self._lines(each) for each in series]
         self._sheet = canvas.sheet()
         with QPainter(self._sheet) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for each in series:
-                lines = self._lines(each)
+            for lines in self._marks:
                 lines.draw(painter)
                 self._rect |= lines.rect
 
@@ -86,10 +87,16 @@ class Curves:
         if self._ahead:
             parts.append((FAINT, QRect(self._edge, 0, self._rect.right() + 1, tall)))
         for opacity, part in parts:
+            if (clip := part & self._rect & self._canvas.rect).isEmpty():
+                continue  # in SVG an empty clip would clip nothing
             painter.save()
-            painter.setClipRect(part & self._rect, Qt.ClipOperation.IntersectClip)
+            painter.setClipRect(clip)
             painter.setOpacity(opacity)
-            painter.drawPixmap(0, 0, self._sheet)
+            if isinstance(painter, VectorPainter):
+                for lines in self._marks:
+                    lines.draw(painter)
+            else:
+                painter.drawPixmap(0, 0, self._sheet)
             painter.restore()
 
     def step_near(self, pixel: QPointF) -> tuple[int, float]:
@@ -135,4 +142,5 @@ class Curves:
         tails = self._pixels(series, starts[wide], np.where(falling, highs, lows))
         tips = self._pixels(series, ends[wide], np.where(falling, lows, highs))
         segments = np.vstack([links, np.hstack([tails, tips])])
+        segments = segments[segments[:, 0].argsort(kind="stable")]  # in order, so that they join
         return Lines(segments, series.colour, series.width, series.opacity)

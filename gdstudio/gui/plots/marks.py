@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPainterPath, 
 
 from gdstudio.core.arrays import Floats
 from gdstudio.gui import theme
+from gdstudio.gui.plots.vector import VectorPainter
 
 _REACH = 20_000  # pixels; Qt draws lines wrongly, or very slowly, far beyond this
 _CORNERS = {
@@ -63,14 +64,17 @@ class Lines:
     def draw(self, painter: QPainter) -> None:
         if not len(self.segments):
             return
-        # Separate segments with square ends take Qt's fast path; a wide joined line does not.
         pen = QPen(tint(self.colour, self.opacity), self._stroke)
+        if self.dashed:
+            pen.setDashPattern([3, 3.5])
+        if isinstance(painter, VectorPainter):
+            painter.stroke(self.segments, pen)
+            return
+        # Separate segments with square ends take Qt's fast path; a wide joined line does not.
         if self.dashed and len(self.segments) > 20:  # too short to hold a dash each
             lengths = np.hypot(*(self.segments[:, 2:] - self.segments[:, :2]).T)
             Lines(self.segments[np.cumsum(lengths) % 14 < 7], self.colour, self.width).draw(painter)
             return
-        if self.dashed:
-            pen.setDashPattern([3, 3.5])
         painter.setPen(pen)
         if len(self.segments) == 1:
             painter.drawLine(QLineF(*self.segments[0].tolist()))
@@ -96,6 +100,9 @@ class Dots:
         self.rect = rect or QRect()
 
     def draw(self, painter: QPainter) -> None:
+        if isinstance(painter, VectorPainter):
+            self._draw_shapes(painter)
+            return
         ratio = painter.deviceTransform().m11()
         look = self.shape, self.size, self.colour, self.outline, ratio
         if len(self.points) == 1 and self.opacity == 1:
@@ -122,6 +129,11 @@ class Dots:
             )
             fragments = _primitives(QPainter.PixmapFragment, table)
             painter.drawPixmapFragments(*fragments.drawargs(), stamp)  # type: ignore[call-arg]
+
+    def _draw_shapes(self, painter: QPainter) -> None:
+        _load_brush(painter, self.size, self.colour, self.outline, self.opacity)
+        for x, y in self.points.tolist():
+            _draw_shape(painter, self.shape, self.size, QPointF(x, y))
 
 
 @dataclass(eq=False)
@@ -199,15 +211,20 @@ def arrows(tail: Floats, offsets: Floats, head: float = 9) -> Floats:
     return np.hstack([ends, np.tile(tips, (3, 1))])
 
 
-def _draw_shape(painter: QPainter, shape: str, size: float, fill: str, outline: str | None) -> None:
-    pen = QPen(QColor(outline), 1.2 + size / 20) if outline else QPen(Qt.PenStyle.NoPen)
+def _load_brush(
+    painter: QPainter, size: float, fill: str, outline: str | None, opacity: float = 1
+) -> None:
+    pen = QPen(tint(outline, opacity), 1.2 + size / 20) if outline else QPen(Qt.PenStyle.NoPen)
     pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
     painter.setPen(pen)
-    painter.setBrush(QColor(fill))
+    painter.setBrush(tint(fill, opacity))
+
+
+def _draw_shape(painter: QPainter, shape: str, size: float, centre: QPointF) -> None:
     if shape == "circle":
-        painter.drawEllipse(QPointF(), size / 2, size / 2)
+        painter.drawEllipse(centre, size / 2, size / 2)
     else:
-        painter.drawPolygon([QPointF(x * size / 2, y * size / 2) for x, y in _CORNERS[shape]])
+        painter.drawPolygon([centre + QPointF(x, y) * (size / 2) for x, y in _CORNERS[shape]])
 
 
 @lru_cache(maxsize=1024)
@@ -227,8 +244,8 @@ def _stamp(
     stamp.fill(Qt.GlobalColor.transparent)
     with QPainter(stamp) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate((side / 2 + x) / ratio, (side / 2 + y) / ratio)
-        _draw_shape(painter, shape, size, fill, outline)
+        _load_brush(painter, size, fill, outline)
+        _draw_shape(painter, shape, size, QPointF(side / 2 + x, side / 2 + y) / ratio)
     return stamp
 
 

@@ -3,6 +3,7 @@
 A picture has three levels. The backdrop (axes and still marks) is kept as one image. Inked
 layers (paths and curves) keep their own. Only the few moving marks are drawn anew, and a frame
 repaints just the area that they touch, so its cost does not grow with the data or the run.
+For SVG and PDF, `draw` gives the same marks to a VectorPainter, past all those images.
 """
 
 import time
@@ -28,6 +29,7 @@ from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import RIGHT_MARGIN, Axis, Scale
 from gdstudio.gui.plots.canvas import Canvas, Ranges
 from gdstudio.gui.plots.marks import Mark
+from gdstudio.gui.plots.vector import VectorPainter
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
 
@@ -178,6 +180,25 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 if touched.intersects(mark.rect):
                     mark.draw(painter)
 
+    def get_ready(self) -> bool:
+        """Do a slice of the work that `draw` needs. Says whether all of it is done."""
+        assert self.studio.snapshot
+        self._prepare(self.studio.snapshot)
+        self._stale = True  # so that nothing more is drawn until the next call
+        return not any(layer.behind for layer in self._layers)
+
+    def draw(self, painter: QPainter) -> None:
+        """The whole picture, for an export."""
+        assert self.studio.snapshot and self._axes and self.canvas and self._backdrop
+        if isinstance(painter, VectorPainter):
+            still = self.still_marks(self.studio.snapshot, self.canvas)
+            self._draw_backdrop(painter, self._axes, self.canvas, still)
+        else:
+            painter.drawPixmap(0, 0, self._backdrop)
+        for part in (*self._layers, *self._marks):
+            painter.setClipRect(self.canvas.rect)  # each time: Qt's SVG keeps a layer's own clip
+            part.draw(painter)
+
     def _advance(self, snapshot: Snapshot, canvas: Canvas) -> list[QRect]:
         self._layers = self.layers(snapshot, canvas)
         deadline = time.monotonic() + _CATCH_UP_SECONDS
@@ -195,7 +216,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         canvas = self._lay_out(axes)
         key = (axes, canvas, self.size().toTuple(), theme.current(), self.still_key(snapshot))
         if key != self._backdrop_key:
-            self._backdrop = self._draw_backdrop(axes, canvas, self.still_marks(snapshot, canvas))
+            self._backdrop = QPixmap(self.viewport().size() * canvas.pixel_ratio)
+            self._backdrop.setDevicePixelRatio(canvas.pixel_ratio)
+            self._backdrop.fill(QColor(theme.current().card))
+            with QPainter(self._backdrop) as painter:
+                self._draw_backdrop(painter, axes, canvas, self.still_marks(snapshot, canvas))
             key = (*key[:-1], self.still_key(snapshot))  # drawing may have set new work going
         self._axes, self.canvas, self._backdrop_key, self._stale = axes, canvas, key, False
         self.prepare(snapshot, canvas)
@@ -226,26 +251,22 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         canvas = Canvas((x, y, width, height), (left, right, bottom, top), theme.pixel_ratio(self))
         if self._box.viewRange() != [[left, right], [bottom, top]]:
             self._box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
+        self.scene().prepareForPaint()  # brings the mapping that pans and zooms up to date
         return canvas
 
-    def _draw_backdrop(self, axes: Axes, canvas: Canvas, marks: list[Mark]) -> QPixmap:
-        colours, area = theme.current(), self.viewport().rect()
-        self._sides["left"].restyle(axes.up)
-        self._sides["bottom"].restyle(axes.across)
-        backdrop = QPixmap(area.size() * canvas.pixel_ratio)
-        backdrop.setDevicePixelRatio(canvas.pixel_ratio)
-        backdrop.fill(QColor(colours.card))
-        with QPainter(backdrop) as painter:
-            self.render(painter, QRectF(area), area)
-            x, y, width, height = canvas.box
-            if self.height() >= _TITLED_HEIGHT:
-                _draw_title(painter, axes.across_title, x + width / 2, area.height() - 10, width, 0)
-            _draw_title(painter, axes.up_title, 10, y + height / 2, height + 12, -90)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setClipRect(canvas.rect)
-            for mark in marks:
-                mark.draw(painter)
-        return backdrop
+    def _draw_backdrop(
+        self, painter: QPainter, axes: Axes, canvas: Canvas, marks: list[Mark]
+    ) -> None:
+        for side in self._sides.values():
+            side.draw(painter, canvas.pixel_ratio)
+        x, y, width, height = canvas.box
+        if self.height() >= _TITLED_HEIGHT:
+            _draw_title(painter, axes.across_title, x + width / 2, self.height() - 10, width, 0)
+        _draw_title(painter, axes.up_title, 10, y + height / 2, height + 12, -90)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(canvas.rect)
+        for mark in marks:
+            mark.draw(painter)
 
     # The mouse.
 

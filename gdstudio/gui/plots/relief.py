@@ -17,6 +17,7 @@ from gdstudio.gui.plots.relief_axes import Axes, Titles
 from gdstudio.gui.plots.relief_paths import Path3D, Track, inside
 from gdstudio.gui.plots.relief_surface import Surface
 from gdstudio.gui.plots.terrain import Skyline, Terrain
+from gdstudio.gui.plots.vector import VectorPainter
 from gdstudio.gui.widgets.basics import painting
 
 __all__ = ["GRID", "HOME", "Path3D", "Relief"]
@@ -82,6 +83,10 @@ class Relief(QWidget):
         self._minimum = point
         self.update()
 
+    @property
+    def shows_minimum(self) -> bool:
+        return self._minimum is not None
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._grip, self._angles_at_press = event.position(), self._angles
@@ -102,15 +107,22 @@ class Relief(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
-            if self._terrain is None:
-                return
-            ratio = theme.pixel_ratio(self)
-            camera = Camera(*self._angles, self.width(), self.height(), ratio)
-            self._update_ground(self._terrain, camera)
-            self._update_paths(self._terrain, camera)
+            self.draw(painter)
+
+    def draw(self, painter: QPainter) -> None:
+        if self._terrain is None:
+            return
+        camera = Camera(*self._angles, self.width(), self.height(), theme.pixel_ratio(self))
+        self._update_ground(self._terrain, camera)
+        self._update_paths(self._terrain, camera)
+        if isinstance(painter, VectorPainter):
+            self._draw_ground(painter, self._terrain, camera)
+            self._draw_ahead(painter)
+            self._draw_travelled(painter, [0] * len(self._paths))
+        else:
             painter.drawPixmap(0, 0, self._ground)
             painter.drawPixmap(0, 0, self._ink)
-            self._draw_markers(painter, self._terrain, camera)
+        self._draw_markers(painter, self._terrain, camera)
 
     def _update_ground(self, terrain: Terrain, camera: Camera) -> None:
         view = camera, theme.current()
@@ -119,11 +131,18 @@ class Relief(QWidget):
         self._view, self._looks = view, None
         self._skyline, self._ground = Skyline(terrain, camera), camera.sheet()
         self._ground.fill(QColor(theme.current().card))
+        with QPainter(self._ground) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._draw_ground(painter, terrain, camera)
+
+    def _draw_ground(self, painter: QPainter, terrain: Terrain, camera: Camera) -> None:
         axes = Axes(terrain, camera, self._titles)
-        with _inking(self._ground) as painter:
-            axes.draw_box(painter)
+        axes.draw_box(painter)
+        if isinstance(painter, VectorPainter):
+            self._surface.draw_facets(painter, camera, self._skyline)
+        else:
             self._surface.draw(painter, camera)
-            axes.draw_labels(painter)
+        axes.draw_labels(painter)
 
     def _update_paths(self, terrain: Terrain, camera: Camera) -> None:
         # The tracks keep their arrays alive, so no other array can have the same id.
@@ -141,22 +160,25 @@ class Relief(QWidget):
         ):
             self._looks = looks
             self._start_ink(camera)
-        self._extend_ink()
+        with _inking(self._ink) as painter:
+            self._draw_travelled(painter, self._inked)
+        self._inked = [path.travelled for path in self._paths]
 
     def _start_ink(self, camera: Camera) -> None:
         """A fresh sheet with only what lies ahead. Play then inks over it, step by step."""
         self._ink, self._inked = camera.sheet(), [0] * len(self._paths)
         with _inking(self._ink) as painter:
-            for path, track in zip(self._paths, self._tracks, strict=True):
-                if path.ahead:
-                    track.draw(painter, path.travelled, len(path.segments), path.colour, _FAINT)
+            self._draw_ahead(painter)
 
-    def _extend_ink(self) -> None:
-        with _inking(self._ink) as painter:
-            for path, track, inked in zip(self._paths, self._tracks, self._inked, strict=True):
-                if path.travelled > inked:
-                    track.draw(painter, inked, path.travelled, path.colour, 1)
-        self._inked = [path.travelled for path in self._paths]
+    def _draw_ahead(self, painter: QPainter) -> None:
+        for path, track in zip(self._paths, self._tracks, strict=True):
+            if path.ahead:
+                track.draw(painter, path.travelled, len(path.segments), path.colour, _FAINT)
+
+    def _draw_travelled(self, painter: QPainter, firsts: list[int]) -> None:
+        for path, track, first in zip(self._paths, self._tracks, firsts, strict=True):
+            if path.travelled > first:
+                track.draw(painter, first, path.travelled, path.colour, 1)
 
     def _draw_markers(self, painter: QPainter, terrain: Terrain, camera: Camera) -> None:
         colours = theme.current()
@@ -176,4 +198,6 @@ class Relief(QWidget):
 def _inking(sheet: QPixmap) -> Iterator[QPainter]:
     with QPainter(sheet) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        # Replacing rather than blending keeps a faint line faint where it overlaps itself.
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Source)
         yield painter

@@ -49,12 +49,10 @@ class Track:
         self._pixels, self._bold = pixels[seen], self._early[seen]
         self._owners = self._indices[seen]  # which of the run's segments each piece comes from
         self._hidden = skyline.hides((self._ends[seen, 0] + self._ends[seen, 1]) / 2)
-        self._widths = (2 if camera.small else 2.5), 1 / camera.pixel_ratio
+        self._widths = (2 if camera.small else 2.5), camera.hairline
 
     def draw(self, painter: QPainter, first: int, stop: int, colour: str, opacity: float) -> None:
-        """Ink some of the run's segments onto a clear sheet."""
-        # Replacing rather than blending keeps a faint line faint where it overlaps itself.
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Source)
+        """Draw some of the run's segments."""
         part = slice(*np.searchsorted(self._owners, (first, stop)))
         pixels, hidden, bold = self._pixels[part], self._hidden[part], self._bold[part]
         for sight, strength in ((hidden, HIDDEN), (~hidden, 1)):

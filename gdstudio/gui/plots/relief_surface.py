@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from contourpy import contour_generator
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QTransform
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QTransform
 
 from gdstudio.core.arrays import Floats
 from gdstudio.gui import theme
 from gdstudio.gui.plots.camera import HEIGHT, Camera
 from gdstudio.gui.plots.marks import Lines, joined
-from gdstudio.gui.plots.terrain import Terrain
+from gdstudio.gui.plots.terrain import Skyline, Terrain
 
 _BANDS = 40
 _LINED_BANDS = (1, 3, 6, 10, 15, 21, 28, 36)  # closer low down, where a bowl is flat
@@ -52,11 +52,24 @@ class Surface:
             shape.setFillRule(Qt.FillRule.WindingFill)
             brush.setTransform(map_to_floor * camera.plane(band.middle))
             painter.fillPath(shape, brush)
-            # Lines one device pixel wide take Qt's fastest path.
-            lines, ratio = camera.pixels(band.lines).reshape(-1, 4), camera.pixel_ratio
-            Lines(lines, theme.current().muted, 1 / ratio, 0.4 if ratio < 2 else 0.6).draw(painter)
+            _draw_lines(painter, camera, band.lines)
 
-    def _shaded_map(self, camera: Camera) -> QImage:
+    def draw_facets(self, painter: QPainter, camera: Camera, skyline: Skyline) -> None:
+        """Cell by cell from the back, for SVG and PDF, where a shaded map would be a bitmap."""
+        grid = _grid(self._terrain)
+        corners, shades = _cell_corners(grid), _cell_corners(self._shades(camera)).mean(axis=1)
+        nearness = corners[:, 0, :2] @ camera.axes[2, :2]
+        for cell in nearness.argsort(kind="stable"):
+            if np.isfinite(corners[cell]).all():
+                colour = QColor.fromRgbF(*shades[cell].tolist())
+                # The outline covers the seams between cells.
+                painter.setPen(QPen(colour, 0.6, j=Qt.PenJoinStyle.RoundJoin))
+                painter.setBrush(colour)
+                painter.drawPolygon([QPointF(*at) for at in camera.pixels(corners[cell]).tolist()])
+        lines = np.concatenate([np.empty((0, 2, 3)), *(band.lines for band in self._bands)])
+        _draw_lines(painter, camera, lines[~skyline.hides(lines.mean(axis=1))])
+
+    def _shades(self, camera: Camera) -> Floats:
         """The surface from straight above: coloured by height, and lit for this camera."""
         colours = theme.current()
         valley, ridge = _rgb(colours.valley), _rgb(colours.ridge)
@@ -68,8 +81,12 @@ class Surface:
         # Scaling keeps the hue. A dark theme needs more of it, and has more room to brighten.
         contrast, neutral = (0.2, 0.8) if ridge.mean() > 0.5 else (0.6, 0.1)
         rgb = (valley + share * (ridge - valley)) * (1 + contrast * (light[..., None] - neutral))
-        rgb = np.clip(rgb, 0, 1)
-        padded = np.pad(rgb, [(_PADDING, _PADDING), (_PADDING, _PADDING), (0, 0)], "edge")
+        return np.asarray(np.clip(rgb, 0, 1))
+
+    def _shaded_map(self, camera: Camera) -> QImage:
+        padded = np.pad(
+            self._shades(camera), [(_PADDING, _PADDING), (_PADDING, _PADDING), (0, 0)], "edge"
+        )
         data, side = (255 * padded).astype(np.uint8).tobytes(), len(padded)
         image = QImage(data, side, side, 3 * side, QImage.Format.Format_RGB888)
         return image.convertToFormat(QImage.Format.Format_RGB32)
@@ -85,7 +102,7 @@ def _bands(terrain: Terrain) -> list[_Band]:
         line_type="Separate",
         fill_type="ChunkCombinedOffset",
     )
-    rim = _rim(terrain, steps)
+    rim = _rim(_grid(terrain))
     rim_bands = np.minimum(rim[..., 2].max(axis=1) // _THICKNESS, _BANDS - 1)
     bands = []
     for index in range(_BANDS):
@@ -107,10 +124,26 @@ def _bands(terrain: Terrain) -> list[_Band]:
     return bands
 
 
-def _rim(terrain: Terrain, steps: Floats) -> Floats:
-    """(count, 2, 3) segments along the four edges."""
+def _draw_lines(painter: QPainter, camera: Camera, lines: Floats) -> None:
+    segments, opacity = camera.pixels(lines).reshape(-1, 4), 0.4 if camera.pixel_ratio < 2 else 0.6
+    Lines(segments, theme.current().muted, camera.hairline, opacity).draw(painter)
+
+
+def _grid(terrain: Terrain) -> Floats:
+    """(side, side, 3) points of the scene, with no height in a hole."""
+    steps = np.linspace(-0.5, 0.5, len(terrain.heights))
     heights = np.where(terrain.holes, np.nan, terrain.heights)
-    grid = np.stack([*np.meshgrid(steps, steps), heights], axis=-1)
+    return np.stack([*np.meshgrid(steps, steps), heights], axis=-1)
+
+
+def _cell_corners(grid: Floats) -> Floats:
+    """(cells, 4, 3): the grid's values in order round each cell."""
+    corners = grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]
+    return np.stack(corners, axis=2).reshape(-1, 4, 3)
+
+
+def _rim(grid: Floats) -> Floats:
+    """(count, 2, 3) segments along the four edges."""
     segments = np.vstack([joined(edge) for edge in (grid[0], grid[-1], grid[:, 0], grid[:, -1])])
     return np.reshape(segments[np.isfinite(segments).all(axis=1)], (-1, 2, 3))
 

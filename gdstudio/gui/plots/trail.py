@@ -1,6 +1,7 @@
 """A run's path on the contour, inked onto a sheet so that a frame adds only the newest steps."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, Qt
@@ -11,22 +12,27 @@ from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, nearest
 from gdstudio.gui.plots.marks import Dots, Lines
 from gdstudio.gui.plots.thinning import PathThinner, cell_size
+from gdstudio.gui.plots.vector import VectorPainter
 
 FAINT = 0.28  # the opacity of whatever lies ahead of the cursor
 SAMPLE_STEPS = 2048  # these decide how finely the path is thinned
 _SLICE_STEPS = 16_384
 _DOTTED_STEPS = 40
+_CLOUD_STROKES = 200
 
 
-class Trail:
-    def __init__(self, canvas: Canvas, look: int, noisy: bool) -> None:
-        self._canvas, self._look, self._noisy = canvas, look, noisy
-        self._thinned = 0
-        self._whole, self._travelled = _Ink(canvas), _Ink(canvas)
-        self._step = self._steps = 0
-        self._ahead = False
+class ThinPath:
+    """The segments of a path that are worth drawing, found a slice of the run at a time."""
+
+    def __init__(self, canvas: Canvas, finest_cell: float = 0) -> None:
+        self._canvas, self._finest_cell = canvas, finest_cell
+        self._thinned = self._steps = 0
         self.segments: Floats = np.empty((0, 4))
         self.steps: Indices = np.empty(0, int)  # at which each segment ends
+
+    def follow(self, pixels: Callable[[int, int], Floats], steps: int) -> None:
+        """`pixels(first, stop)` gives points of the path, which has `steps` steps so far."""
+        self._pixels, self._steps = pixels, steps
 
     @property
     def behind(self) -> bool:
@@ -35,19 +41,27 @@ class Trail:
 
     def catch_up(self) -> None:
         if not self._thinned:
-            corner, cell = self._canvas.rect.bottomRight(), cell_size(self._pixels(0, SAMPLE_STEPS))
+            corner = self._canvas.rect.bottomRight()
+            cell = max(self._finest_cell, cell_size(self._pixels(0, SAMPLE_STEPS)))
             self._thinner = PathThinner(corner.x(), corner.y(), cell)
         stop = min(self._thinned + _SLICE_STEPS, self._steps + 1)
         segments, steps = self._thinner.feed(self._pixels(self._thinned, stop))
         self.segments, self.steps = np.vstack([self.segments, segments]), np.r_[self.steps, steps]
         self._thinned = stop
 
+
+class Trail(ThinPath):
+    def __init__(self, canvas: Canvas, look: int, noisy: bool) -> None:
+        super().__init__(canvas)
+        self._look, self._noisy = look, noisy
+        self._whole, self._travelled = _Ink(canvas), _Ink(canvas)
+        self._step, self._ahead = 0, False
+
     def move_to(
         self, pixels: Callable[[int, int], Floats], step: int, steps: int, ahead: bool
     ) -> None:
-        """`pixels(first, stop)` gives points of the path, which has `steps` steps so far."""
-        self._pixels, self._step, self._steps = pixels, step, steps
-        self._ahead = ahead and step < steps
+        self.follow(pixels, steps)
+        self._step, self._ahead = step, ahead and step < steps
 
     def step_near(self, pixel: QPointF) -> tuple[int, float]:
         """The step whose segment passes closest to a click, and how far off it is."""
@@ -71,28 +85,50 @@ class Trail:
         return changed
 
     def draw(self, painter: QPainter) -> None:
+        if isinstance(painter, VectorPainter):
+            self._draw_shapes(painter)
+            return
         if self._ahead:
             painter.setOpacity(FAINT)
             self._whole.draw(painter)
             painter.setOpacity(1)
         self._travelled.draw(painter)
 
+    def _draw_shapes(self, painter: QPainter) -> None:
+        reached = self._travelled.count
+        if self._ahead:
+            painter.setOpacity(FAINT)
+            for mark in self._marks(reached, len(self.steps)):
+                mark.draw(painter)
+            painter.setOpacity(1)
+        # A stroke is no darker where it crosses itself, so a cloud needs many to show its depth.
+        stride = 1 + reached // _CLOUD_STROKES if self._noisy else reached + 1
+        for first in range(0, reached, stride):
+            for mark in self._marks(first, min(first + stride, reached)):
+                mark.draw(painter)
+
     def _extend(self, ink: "_Ink", count: int) -> QRect:
         changed = ink.wipe() if count < ink.count else QRect()
         if count == ink.count:
             return changed
-        colour, shape = theme.current().run_colour(self._look), theme.run_shape(self._look)
-        marks: list[Lines | Dots] = []
         # One at a time, in order, so that the picture is the same however it was reached.
-        for index in range(ink.count, min(count, _DOTTED_STEPS)):
-            segment = self.segments[index : index + 1]
-            marks.append(Lines(segment, colour, 1.8 if self._noisy else 2.5))
-            if np.hypot(*(segment[0, 2:] - segment[0, :2])) > 7:
-                marks.append(Dots(segment[:, 2:], colour, 5 if self._noisy else 7, shape))
-        rest = self.segments[max(ink.count, _DOTTED_STEPS) : count]
-        marks.append(Lines(rest, colour, 1, 0.45) if self._noisy else Lines(rest, colour, 2.5))
+        stops = [ink.count, *range(ink.count + 1, min(count, _DOTTED_STEPS + 1)), count]
         ink.count = count
-        return changed | ink.add(marks)
+        return changed | ink.add([mark for part in pairwise(stops) for mark in self._marks(*part)])
+
+    def _marks(self, first: int, stop: int) -> list[Lines | Dots]:
+        """For some of the segments. The first few of a path are bold, and end in dots."""
+        colour, shape = theme.current().run_colour(self._look), theme.run_shape(self._look)
+        early = self.segments[first : min(stop, _DOTTED_STEPS)]
+        rest = self.segments[max(first, _DOTTED_STEPS) : stop]
+        marks: list[Lines | Dots] = []
+        if len(early):
+            tips = early[np.hypot(*(early[:, 2:] - early[:, :2]).T) > 7, 2:]
+            marks.append(Lines(early, colour, 1.8 if self._noisy else 2.5))
+            marks.append(Dots(tips, colour, 5 if self._noisy else 7, shape))
+        if len(rest):
+            marks.append(Lines(rest, colour, 1, 0.45) if self._noisy else Lines(rest, colour, 2.5))
+        return marks
 
 
 class _Ink:

@@ -11,7 +11,7 @@ from gdstudio.gui import theme
 from gdstudio.gui.plots.marks import Dots, Lines
 from gdstudio.gui.widgets.basics import explain, painting
 
-_SWATCH, _GAP = 23, 14
+SWATCH, GAP = 23, 14
 
 
 class KeyEntry(NamedTuple):
@@ -45,23 +45,25 @@ class Key(QWidget):
                 self.width(),
             )
             for entry in self.entries:
-                swatch = _SWATCH if entry.colour else 0
+                swatch = SWATCH if entry.colour else 0
                 text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, room - swatch)
                 # Only a note may be cut short: half a number would be a wrong one.
                 if text != entry.text and (fitted or entry.colour or room < 120):
                     break
                 width = swatch + metrics.horizontalAdvance(text)
                 fitted.append((entry._replace(text=text), width))
-                room -= width + _GAP
-            x = (room + _GAP - 1) // (2 if self._centred else 1)
+                room -= width + GAP
+            x = (room + GAP - 1) // (2 if self._centred else 1)
             for entry, width in fitted:
-                if entry.colour:
-                    draw_swatch(painter, entry, x + 9, self.height() / 2)
-                painter.setPen(QColor(theme.current().muted))
-                place = QRectF(x, 0, width + 1, self.height())
-                side = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-                painter.drawText(place, side, entry.text)
-                x += width + _GAP
+                draw_entry(painter, entry, QRectF(x, 0, width + 1, self.height()))
+                x += width + GAP
+
+
+def draw_entry(painter: QPainter, entry: KeyEntry, place: QRectF) -> None:
+    if entry.colour:
+        draw_swatch(painter, entry, place.left() + 9, place.center().y())
+    painter.setPen(QColor(theme.current().muted))
+    painter.drawText(place, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, entry.text)
 
 
 def draw_swatch(painter: QPainter, entry: KeyEntry, x: float, y: float) -> None:

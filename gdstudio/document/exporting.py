@@ -1,0 +1,111 @@
+"""What can be exported, as the window and the command line both offer it. Nothing here draws."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from gdstudio.core.run import Run
+from gdstudio.document.snapshot import Snapshot
+from gdstudio.files.project import Tile, View
+
+Progress = Callable[[float], None]  # told the share done; it may raise, to cancel
+Size = tuple[int, int]
+
+SLIDE, SMALL_SLIDE = (1920, 1080), (1280, 720)
+SHORTEST_SIDE, LONGEST_SIDE, LONGEST_GIF_SIDE = 200, 8000, 1920
+_MOST_OBLONG = 3
+
+
+class Format(NamedTuple):
+    title: str
+    options: tuple[str, ...] = ()  # those that apply to it
+    drawn: bool = True
+
+
+_STILL = ("plot", "size", "theme", "step")
+FORMATS = {
+    ".png": Format("PNG picture", _STILL),
+    ".svg": Format("SVG drawing", _STILL),
+    ".pdf": Format("PDF drawing", _STILL),
+    ".gif": Format("GIF animation", ("plot", "size", "theme")),
+    ".html": Format("HTML report"),
+    ".csv": Format("CSV table of the steps", drawn=False),
+    ".py": Format("Python script", drawn=False),
+}
+PLOTS = {
+    "all": "All plots",
+    "fit": "Data and fit",
+    "cost": "Cost contour",
+    "3d": "Cost in 3-D",
+    "loss": "Loss",
+    "parameters": "Parameters",
+    "rate": "Learning rate",
+    "sweep": "Sweep",
+}
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A picture to take. The view's cursor says at which moment."""
+
+    snapshot: Snapshot
+    view: View
+    plot: str = "all"
+    size: Size = SLIDE
+    dark: bool = False
+
+    def __post_init__(self) -> None:
+        if self.plot not in (offered := plots_offered(self.snapshot, self.view)):
+            raise ValueError(f"this project has no {self.plot} plot; it has {', '.join(offered)}")
+
+    @property
+    def plots(self) -> list[str]:
+        """All means those of the window's tiles that are on show."""
+        if self.plot != "all":
+            return [self.plot]
+        snapshot, view = self.snapshot, self.view
+        beside = {
+            "parameters": snapshot.problem.parameters > 2,
+            "rate": any(each.settings.schedule != "constant" for each in snapshot.project.runs),
+            "sweep": view.sweep,
+        }
+        tiles: dict[Tile, list[str]] = {"fit": ["fit"], "cost": ["cost"], "loss": ["loss"]}
+        tiles["side"] = [name for name, applies in beside.items() if applies]
+        shown = {view.enlarged} if view.enlarged else view.tiles
+        # A side tile that holds only tables leaves nothing to draw.
+        return [name for tile in tiles if tile in shown for name in tiles[tile]] or ["loss"]
+
+
+def plots_offered(snapshot: Snapshot, view: View) -> dict[str, str]:
+    offered, problem = dict(PLOTS), snapshot.problem
+    if not problem.rows:
+        del offered["fit"]
+    if problem.parameters == 1 or view.blindfold:
+        del offered["3d"]
+    if problem.parameters == 1:
+        offered["cost"] = "Cost curve"
+        del offered["parameters"]
+    return offered
+
+
+def check_size(size: Size, suffix: str) -> None:
+    longest = LONGEST_GIF_SIDE if suffix == ".gif" else LONGEST_SIDE
+    if not SHORTEST_SIDE <= min(size) <= max(size) <= longest:
+        raise ValueError(
+            f"each side of a {suffix} must be from {SHORTEST_SIDE} to {longest} pixels"
+        )
+    if max(size) > _MOST_OBLONG * min(size):
+        raise ValueError(f"one side may be at most {_MOST_OBLONG} times as long as the other")
+
+
+def write_undrawn(path: Path, run: Run, progress: Progress) -> None:
+    """The formats that need no Qt."""
+    if path.suffix.lower() == ".csv":
+        from gdstudio.files.trace_csv import write_trace
+
+        write_trace(path, run, progress)
+    else:
+        from gdstudio.files.script import write_script
+
+        write_script(path, run, progress)

@@ -1,0 +1,105 @@
+"""Exporting, as the user of the window meets it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QApplication, QFileDialog, QToolTip
+
+from gdstudio.document.exporting import FORMATS, Shot, write_undrawn
+from gdstudio.gui import preferences, theme
+from gdstudio.gui.dialogs.messages import Button, ask, tell
+from gdstudio.gui.dialogs.waiting import keeping_alive, wait_for
+from gdstudio.gui.exports.dialog import ExportDialog
+from gdstudio.gui.exports.stage import Stage
+from gdstudio.gui.exports.writing import write_drawn
+from gdstudio.gui.worker import Cancelled
+
+if TYPE_CHECKING:
+    from gdstudio.gui.window import Window
+
+_FOLDER = "export folder"  # a property of the window: where its last export went
+
+
+def export(window: "Window") -> None:
+    with _reporting(window):
+        dialog = ExportDialog(window, on_screen(window))
+        accepted = dialog.exec()
+        shot, suffix = dialog.shot, dialog.suffix
+        dialog.deleteLater()
+        if accepted and dialog.copying:
+            _copy(window, shot)
+        elif accepted:
+            save(window, _choose_path(window, shot, suffix), shot)
+
+
+def copy_plots(window: "Window") -> None:
+    with _reporting(window):
+        _copy(window, on_screen(window))
+
+
+def on_screen(window: "Window") -> Shot:
+    """What the window shows, once its runs are computed."""
+    studio = window.studio
+    with keeping_alive(window, "Finishing the runs…") as report:
+        while studio.computing:
+            report(studio.snapshot.progress if studio.snapshot else 0)
+            time.sleep(0.005)
+    if not studio.snapshot:
+        raise ValueError("there is no run to export")
+    dark = QColor(theme.current().card).lightnessF() < 0.5
+    return Shot(studio.snapshot, studio.view_to_save, dark=dark)
+
+
+def save(window: "Window", path: Path, shot: Shot) -> None:
+    text = f"Exporting {path.name}…"
+    if FORMATS[path.suffix.lower()].drawn:
+        with keeping_alive(window, text) as report:
+            write_drawn(path, shot, report)
+    else:
+        wait_for(window, text, partial(write_undrawn, path, shot.snapshot.run))
+    window.setProperty(_FOLDER, str(path.parent))
+
+
+def _copy(window: "Window", shot: Shot) -> None:
+    with keeping_alive(window, "Copying…") as report, closing(Stage(shot)) as stage:
+        stage.settle(partial(report, 0))
+        QApplication.clipboard().setImage(stage.image())
+    QToolTip.showText(window.geometry().center(), "Copied as a picture", msecShowTime=1500)
+
+
+def _choose_path(window: "Window", shot: Shot, suffix: str) -> Path:
+    recent = preferences.recent_files()
+    beside = window.studio.document.path or (recent[0] if recent else Path.home() / "descent")
+    stem = beside.stem if window.studio.document.path else "descent"
+    # The steps must not take the place of the data file that a project is named after.
+    part = "-steps" if suffix == ".csv" else f"-{shot.plot}" * (shot.plot != "all")
+    folder = window.property(_FOLDER) or str(beside.parent)
+    dialog = QFileDialog(window, "Export", folder, f"{FORMATS[suffix].title} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(stem + part + suffix)
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if not chosen:
+        raise Cancelled
+    if chosen.suffix.lower() != suffix:  # as in "alpha 0.1"
+        chosen = chosen.with_name(chosen.name + suffix)
+        question = f"{chosen.name} already exists", "Replace it?", Button.Yes | Button.No
+        if chosen.exists() and ask(window, *question, Button.No) != Button.Yes:
+            raise Cancelled
+    return chosen
+
+
+@contextmanager
+def _reporting(window: "Window") -> Iterator[None]:
+    try:
+        yield
+    except Cancelled:
+        pass
+    except ValueError as error:
+        tell(window, "Nothing was exported", str(error))

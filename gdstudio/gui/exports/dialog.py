@@ -1,0 +1,155 @@
+"""Choosing what to export, beside a preview."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QWidget
+
+from gdstudio.core.work import work_after
+from gdstudio.document import exporting
+from gdstudio.document.exporting import FORMATS, Shot
+from gdstudio.document.timeline import Timeline
+from gdstudio.gui.exports.stage import Stage
+from gdstudio.gui.widgets.basics import STRETCH, choice_box, column, label, row, select
+from gdstudio.gui.widgets.containers import card
+
+_PREVIEW = QSize(512, 288)
+_SIZES = {
+    "Slide": exporting.SLIDE,
+    "Small slide": exporting.SMALL_SLIDE,
+    "4K slide": (3840, 2160),
+    "4:3 slide": (1440, 1080),
+    "Square": (1080, 1080),
+}
+_ABOUT = {
+    ".png": "For slides and messages.",
+    ".svg": "Sharp at any size, for web pages and drawing programs.",
+    ".pdf": "Sharp at any size, for LaTeX and print.",
+    ".gif": "The whole run, paced as Play shows it.",
+    ".html": "One page with every run's settings and verdict, and the plots at the last step.",
+    ".csv": "The selected run's parameters and cost at every step.",
+    ".py": "A short numpy script that repeats the selected run.",
+}
+
+
+class ExportDialog(QDialog):
+    def __init__(self, parent: QWidget, on_screen: Shot) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self.copying = False  # whether it was left by Copy
+        self._on_screen, self._usual_size = on_screen, "Slide"
+        self._stage: Stage | None = None
+        snapshot, view, run = on_screen.snapshot, on_screen.view, on_screen.snapshot.run
+        self._timeline = Timeline(snapshot, view.unit)
+        step = work_after(run.plan, self._timeline.step_of(run, view.cursor), "steps")
+        choices = {
+            "format": ("&Format", {suffix: each.title for suffix, each in FORMATS.items()}),
+            "plot": ("&Plot", exporting.plots_offered(snapshot, view)),
+            "step": ("&Moment", {"now": f"As on screen: step {step:,}", "end": "The last step"}),
+            "size": ("&Size", {}),
+            "theme": ("C&olours", {"light": "Light", "dark": "Dark"}),
+        }
+        self.boxes, form = {}, column(gap=4)
+        for name, (title, options) in choices.items():
+            box = self.boxes[name] = choice_box(title.replace("&", ""), options, self._refresh)
+            box.setMinimumWidth(220)
+            caption = label(title, bold=True)
+            caption.setBuddy(box)
+            form.addWidget(caption)
+            form.addWidget(box)
+            form.addSpacing(6)
+        form.addStretch(1)
+        select(self.boxes["theme"], "dark" if on_screen.dark else "light")
+        self.boxes["format"].activated.connect(self._suit_size)
+
+        self.preview, self._about = QLabel(), label(muted=True, wrap=True)
+        self.preview.setAccessibleName("Preview")
+        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.preview.setFixedSize(_PREVIEW)
+        self._drawing = QTimer(self, interval=15)
+        self._drawing.timeout.connect(self._draw_preview)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.copy_button = buttons.addButton("&Copy", QDialogButtonBox.ButtonRole.ActionRole)
+        self.save_button = buttons.addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.save_button.setDefault(True)
+        self.copy_button.clicked.connect(self._copy)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        shown = column(card(column(self.preview), (6, 6, 6, 6)), self._about, STRETCH)
+        layout = column(row(form, shown, gap=16), buttons)
+        layout.setContentsMargins(16, 16, 16, 14)
+        layout.setSizeConstraint(layout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
+        self._suit_size()
+
+    @property
+    def suffix(self) -> str:
+        return str(self.boxes["format"].currentData())
+
+    @property
+    def shot(self) -> Shot:
+        applying = FORMATS[self.suffix].options
+        chosen = {name: self.boxes[name].currentData() for name in applying}
+        view = self._on_screen.view
+        if chosen.get("step") != "now":
+            view = replace(view, cursor=self._timeline.ready)
+        plot, size = chosen.get("plot", "all"), _SIZES[chosen.get("size", "Slide")]
+        return Shot(self._on_screen.snapshot, view, plot, size, chosen.get("theme") == "dark")
+
+    def done(self, result: int) -> None:
+        self._clear_stage()
+        super().done(result)
+
+    def _copy(self) -> None:
+        self.copying = True
+        self.accept()
+
+    def _suit_size(self) -> None:
+        """An animation holds many pictures, so it starts smaller and cannot be the largest."""
+        box, animated = self.boxes["size"], self.suffix == ".gif"
+        chosen = box.currentData()
+        box.clear()
+        for name, (width, height) in _SIZES.items():
+            if not animated or width <= exporting.LONGEST_GIF_SIDE:
+                box.addItem(f"{name}, {width} × {height}", name)
+        usual = "Small slide" if animated else "Slide"
+        select(box, usual if chosen == self._usual_size or box.findData(chosen) < 0 else chosen)
+        self._usual_size = usual
+        self._refresh()
+
+    def _refresh(self, *_: object) -> None:
+        kind = FORMATS[self.suffix]
+        for name in FORMATS[".png"].options:
+            self.boxes[name].setEnabled(name in kind.options)
+        self.copy_button.setEnabled(self.suffix == ".png")
+        self._about.setText(_ABOUT[self.suffix])
+        self._clear_stage()
+        if kind.drawn:
+            self._drawing.start()
+        else:
+            self.preview.setText("No preview")
+
+    def _draw_preview(self) -> None:
+        """A slice at a time, so that a slow plot never holds up the choosing."""
+        ratio = self.devicePixelRatioF()
+        if not self._stage:
+            size = QSize(*self.shot.size).scaled(
+                _PREVIEW * 2 * ratio, Qt.AspectRatioMode.KeepAspectRatio
+            )
+            small = replace(self.shot, size=(size.width(), size.height()))
+            self._stage = Stage(small, animated=self.suffix == ".gif")
+        elif self._stage.get_ready():
+            picture = QPixmap.fromImage(self._stage.image())
+            picture.setDevicePixelRatio(2 * ratio)
+            self.preview.setPixmap(picture)
+            self.preview.setAccessibleDescription(self._stage.summary)
+            self._clear_stage()
+        else:
+            self.preview.setText("Drawing…")
+
+    def _clear_stage(self) -> None:
+        self._drawing.stop()
+        if self._stage:
+            self._stage.close()
+            self._stage = None

@@ -1,0 +1,85 @@
+"""One plot of a picture, under its title and legend."""
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QWidget
+
+from gdstudio.document.snapshot import Snapshot
+from gdstudio.gui import theme
+from gdstudio.gui.exports.legend import LINE, Legend
+from gdstudio.gui.panels.plot_panel import PlotPanel
+from gdstudio.gui.panels.relief_panel import ReliefPanel
+from gdstudio.gui.panels.upper_tiles import CostTile, FitTile
+from gdstudio.gui.plots.axis import RIGHT_MARGIN
+from gdstudio.gui.plots.loss_plot import LossPlot
+from gdstudio.gui.plots.parameter_plot import ParameterPlot
+from gdstudio.gui.plots.plot import Plot
+from gdstudio.gui.plots.rate_plot import RatePlot
+from gdstudio.gui.plots.relief import Relief
+from gdstudio.gui.plots.sweep_plot import SweepPlot
+from gdstudio.gui.widgets.key import KeyEntry
+
+# The tiles pick the plot that suits the problem, as they do in the window.
+BUILDERS = {
+    "fit": FitTile,
+    "cost": CostTile,
+    "3d": ReliefPanel,
+    "loss": LossPlot,
+    "parameters": ParameterPlot,
+    "rate": RatePlot,
+    "sweep": SweepPlot,
+}
+
+
+class Figure:
+    def __init__(self, built: QWidget, snapshot: Snapshot) -> None:
+        self._plot, self._snapshot = _plot_in(built), snapshot
+        self.title = self._plot.accessibleName()
+
+    @property
+    def summary(self) -> str:
+        return f"{self.title}. {self._plot.accessibleDescription().rstrip('.')}."
+
+    def get_ready(self, place: QRect) -> bool:
+        """Do a slice of the work that `draw` needs. Says whether all of it is done."""
+        self._place = place
+        # A legend may depend on the drawing, and the drawing's room depends on the legend.
+        self._make_room()
+        ready = isinstance(self._plot, Relief) or self._plot.get_ready()
+        return not self._make_room() and ready
+
+    def draw(self, painter: QPainter) -> None:
+        painter.save()
+        painter.setFont(theme.font(bold=True))
+        painter.setPen(QColor(theme.current().text))
+        line = QRect(self._place.x(), self._place.y(), self._place.width(), LINE)
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, self.title)
+        self._legend.draw(painter, self._place.topLeft())
+        painter.translate(self._place.x(), self._place.y() + self._legend.height)
+        self._plot.draw(painter)
+        painter.restore()
+
+    def _make_room(self) -> bool:
+        """Says whether the plot's size had to change."""
+        width, earlier = self._place.width(), self._plot.size()
+        beside = QFontMetrics(theme.font(bold=True)).horizontalAdvance(self.title)
+        self._legend = Legend(self._entries(), width - RIGHT_MARGIN, beside=beside)
+        self._plot.setFixedSize(width, max(self._place.height() - self._legend.height, 60))
+        return self._plot.size() != earlier
+
+    def _entries(self) -> list[KeyEntry]:
+        if isinstance(self._plot, Relief):
+            return [KeyEntry("minimum", theme.current().text, "star")] * self._plot.shows_minimum
+        # Nobody can click on a picture.
+        entries = self._plot.legend(self._snapshot)
+        return [each for each in entries if each.colour or not each.text.startswith("click")]
+
+
+def _plot_in(widget: QWidget) -> Plot | Relief:
+    if isinstance(widget, FitTile | CostTile):
+        widget = widget.currentWidget()
+    if isinstance(widget, ReliefPanel):
+        return widget.relief
+    plot = widget.plot if isinstance(widget, PlotPanel) else widget
+    assert isinstance(plot, Plot)
+    return plot

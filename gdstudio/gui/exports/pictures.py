@@ -1,0 +1,81 @@
+"""A settled stage as the bytes of a PNG, an SVG or a PDF."""
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QFontMetricsF, QPageSize, QPainter, QPainterPath, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from gdstudio import __version__
+from gdstudio.files.summary_text import printable
+from gdstudio.gui.exports.stage import Stage
+from gdstudio.gui.plots.vector import VectorPainter
+
+_PIXELS_PER_INCH = 144  # which makes 1920 × 1080 the size of a usual slide
+
+
+def png(stage: Stage) -> bytes:
+    image, buffer = stage.image(), _buffer()
+    image.setDotsPerMeterX(dots := round(_PIXELS_PER_INCH / 0.0254))
+    image.setDotsPerMeterY(dots)
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def svg(stage: Stage) -> bytes:
+    generator, buffer = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11), _buffer()  # 1.1 can clip
+    generator.setOutputDevice(buffer)
+    generator.setResolution(_PIXELS_PER_INCH)
+    generator.setSize(QSize(*stage.shot.size))
+    generator.setViewBox(QRectF(0, 0, *(side / stage.scale for side in stage.shot.size)))
+    generator.setTitle(_title(stage))
+    generator.setDescription(printable(stage.summary))
+    with _OutliningPainter(generator) as painter:
+        stage.draw(painter)
+    return bytes(buffer.data().data())
+
+
+def pdf(stage: Stage) -> bytes:
+    writer = QPdfWriter(buffer := _buffer())
+    writer.setResolution(_PIXELS_PER_INCH)
+    inches, exactly = (
+        QSizeF(*stage.shot.size) / _PIXELS_PER_INCH,
+        QPageSize.SizeMatchPolicy.ExactMatch,
+    )
+    writer.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exactly))
+    writer.setPageMargins(QMarginsF())
+    writer.setTitle(_title(stage))
+    writer.setCreator(f"gdstudio {__version__}")
+    with VectorPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        painter.scale(stage.scale, stage.scale)
+        stage.draw(painter)
+    return bytes(buffer.data().data())
+
+
+class _OutliningPainter(VectorPainter):
+    """Writes text as shapes, since an SVG cannot count on its reader having the font."""
+
+    def drawText(self, place: QRect | QRectF, flags: int, text: str) -> None:  # type: ignore[override]
+        text, metrics, box = printable(text), QFontMetricsF(self.font()), QRectF(place)
+        across = _share(flags, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight)
+        down = _share(flags, Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignBottom)
+        x = box.left() + across * (box.width() - metrics.horizontalAdvance(text))
+        y = box.top() + down * (box.height() - metrics.height()) + metrics.ascent()
+        outline = QPainterPath()
+        outline.setFillRule(Qt.FillRule.WindingFill)
+        outline.addText(x, y, self.font(), text)
+        self.fillPath(outline, self.pen().color())
+
+
+def _share(flags: int, middle: int, end: int) -> float:
+    """How much of the spare room comes before the text."""
+    return 0.5 if flags & middle else 1 if flags & end else 0
+
+
+def _title(stage: Stage) -> str:
+    return ", ".join(figure.title for figure in stage.figures)
+
+
+def _buffer() -> QBuffer:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    return buffer

@@ -1,0 +1,142 @@
+"""A project as one web page, which runs nothing and loads nothing."""
+
+import base64
+import html
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from gdstudio import __version__
+from gdstudio.core.kinds import Choice
+from gdstudio.core.numbers import show_exactly
+from gdstudio.core.run import Run
+from gdstudio.core.settings import SPECS
+from gdstudio.document.snapshot import Snapshot
+from gdstudio.files.summary_text import printable, summary_facts
+from gdstudio.lessons.formulas import typeset
+from gdstudio.lessons.markup import Piece, paragraphs
+
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'"
+_INK, _TYPE_PIXELS = "#1b2430", 16
+_STYLE = f"""
+body {{ font: {_TYPE_PIXELS}px/1.5 Inter, system-ui, sans-serif; color: {_INK}; background: #fff;
+  max-width: 46rem; margin: 2.5rem auto; padding: 0 1rem; overflow-wrap: anywhere }}
+h1 {{ font-size: 1.8rem; line-height: 1.2; margin: 0 0 1rem }}
+h2 {{ font-size: 1.25rem; margin: 2.2rem 0 .6rem }}
+h3 {{ font-size: 1rem; margin: 1.6rem 0 .4rem }}
+h2, h3, .verdict {{ break-after: avoid }}
+figure, table, tr, .verdict {{ break-inside: avoid }}
+figure {{ margin: 1.5rem 0 }}
+figure img {{ display: block; width: 100% }}
+footer, th, .quiet {{ color: #5b6675; font-size: .875rem; font-weight: normal }}
+footer {{ margin-top: 2.5rem }}
+table {{ border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }}
+th, td {{ text-align: left; vertical-align: baseline; padding: .25rem .8rem .25rem 0;
+  border-bottom: 1px solid #e3e7ed }}
+th[scope=row] {{ width: 10rem }}
+.verdict {{ border-left: 4px solid #9a6200; padding: .2rem .8rem; margin: .6rem 0 }}
+.converged {{ border-color: #0a7a55 }}
+.diverged {{ border-color: #c1312b }}
+@page {{ margin: 18mm }}
+@media print {{ body {{ margin: 0 auto; max-width: 40rem }} }}
+"""
+
+
+class Illustration(NamedTuple):
+    svg: bytes
+    summary: str
+
+
+def report_html(snapshot: Snapshot, figures: Sequence[Illustration]) -> str:
+    project = snapshot.project
+    title = _text((project.scene and project.scene.card.title) or "Gradient descent report")
+    lines = [
+        '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        f"<title>{title}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{title}</h1>",
+    ]
+    if project.scene:
+        place = f"Scene {project.place + 1} of {len(project.lesson.scenes)}"
+        source = " · ".join(filter(None, [project.lesson.title, place]))
+        lines.append(f'<p class="quiet">{_text(source)}</p>')
+        for pieces in paragraphs(project.scene.card.text):
+            lines.append(f"<p>{''.join(map(_piece, pieces))}</p>")
+    lines.append("<h2>Results</h2>")
+    for run, name, entry in zip(snapshot.runs, snapshot.names, project.runs, strict=True):
+        if len(snapshot.runs) > 1:
+            lines.append(f"<h3>{_text(name)}{'' if entry.visible else ' (not drawn)'}</h3>")
+        lines += _results(run)
+    lines.append("<h2>Plots</h2>")
+    for figure in figures:
+        summary = _text(figure.summary)
+        lines.append(f'<figure><img src="{_address(figure.svg)}" alt="{summary}"></figure>')
+    lines += ["<h2>Settings</h2>", *_settings(snapshot)]
+    lines.append(f"<footer>Made with gdstudio {__version__}</footer>\n</body>\n</html>\n")
+    return "\n".join(lines)
+
+
+def _results(run: Run) -> list[str]:
+    facts = [*summary_facts(run).items(), *(("Note", note) for note in run.notes)]
+    verdict = f'<p class="verdict {run.status}">{_text(run.diagnosis)}</p>'
+    return [verdict, _table(facts)]
+
+
+def _settings(snapshot: Snapshot) -> list[str]:
+    """Those that all runs share, and then a table of each run's own."""
+    each = [_chosen(run, snapshot.project.data is not None) for run in snapshot.runs]
+    shared = {
+        label: text
+        for label, text in each[0].items()
+        if all(own.get(label) == text for own in each)
+    }
+    lines = [_table(shared.items())]
+    for name, own in zip(snapshot.names, each, strict=True):
+        if rows := [(label, text) for label, text in own.items() if label not in shared]:
+            lines += [f"<h3>{_text(name)}</h3>", _table(rows)]
+    return lines
+
+
+def _chosen(run: Run, own_data: bool) -> dict[str, str]:
+    """The settings that had an effect, with whatever gdstudio picked filled in."""
+    settings, chosen = run.plan.definite, {}
+    for name, spec in SPECS.items():
+        value = getattr(settings, name)
+        if (
+            value in (None, "")
+            or not settings.plays_a_part(name)
+            or (own_data and spec.generates_data)
+        ):
+            continue
+        if isinstance(spec.kind, Choice):
+            value = spec.kind.labels[value]
+        elif isinstance(value, tuple):
+            value = ", ".join(map(show_exactly, value))
+        chosen[spec.label] = show_exactly(value) if isinstance(value, float) else str(value)
+    return chosen
+
+
+def _table(rows: Iterable[tuple[str, str]]) -> str:
+    cells = (
+        f'<tr><th scope="row">{_text(label)}</th><td>{_text(text)}</td></tr>'
+        for label, text in rows
+    )
+    return "\n".join(["<table>", *cells, "</table>"])
+
+
+def _piece(piece: Piece) -> str:
+    text = _text(piece.text)
+    if piece.kind != "formula":
+        return f"<strong>{text}</strong>" if piece.kind == "bold" else text
+    if not (formula := typeset(piece.text, _TYPE_PIXELS + 1, _INK)):
+        return f"<code>{text}</code>"
+    style = f"width: {formula.width:.1f}px; vertical-align: {-formula.depth:.1f}px"
+    return f'<img src="{_address(formula.svg)}" alt="{text}" style="{style}">'
+
+
+def _text(text: str) -> str:
+    return html.escape(printable(text))
+
+
+def _address(svg: bytes) -> str:
+    """As an image, in which a browser runs no script and follows no link."""
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
