@@ -1,0 +1,245 @@
+"""Lessons 8 to 10: the closed form, optimizers and traps, and the mystery curves."""
+
+import numpy as np
+import textbook
+from claims import best_fit, claims, curvatures, excess, falls, limit, moves, points, rises, zigzags
+from pytest import approx
+
+BOWL = np.array([1 / 50, 1])  # its curvature along x and y
+
+
+def roll(run):
+    """The path of a run with momentum on the bowl."""
+    path, step = [run.thetas[0]], 0
+    for _ in range(run.steps):
+        step = (run.plan.settings.momentum or 0) * step - run.alpha * BOWL * path[-1]
+        path.append(path[-1] + step)
+    return np.array(path)
+
+
+@claims
+def test_08_1_descent_and_algebra_agree(scene):
+    x, y = points(scene.run)
+    table = textbook.design(x)
+    scene.says(r"(X^T X)^{-1} X^T y")
+    solved = np.linalg.inv(table.T @ table) @ table.T @ y
+    for theta in (solved, scene.run.theta):
+        scene.says_about("θ = (#, #)", *theta)
+    gap = scene.supposing(epochs=1000).cost - textbook.cost(solved, table, y)
+    scene.answer(
+        {
+            "a better line": gap < -1e-12,
+            "the same line": abs(gap) <= 1e-12,
+            "a slightly worse line": gap > 1e-12,
+        }
+    )
+
+
+@claims
+def test_08_2_a_few_cheap_steps_do_with_many_features(scene):
+    scene.says("n is #", points(scene.run)[0].shape[1])
+    steps = np.argmax(scene.run.costs <= 1.01 * best_fit(scene.run)[1])
+    scene.says("within 1% of the minimum in # steps", steps)
+
+
+@claims
+def test_08_3_logistic_regression_needs_only_the_same_rule(scene):
+    run, (x, y) = scene.run, points(scene.run)
+    table, theta = textbook.design(x), np.zeros(2)
+    for _ in range(run.steps):
+        theta = theta - run.alpha * table.T @ (1 / (1 + np.exp(-table @ theta)) - y) / len(y)
+    same_rule_works = run.theta == approx(theta) and run.status == "converged"
+    scene.answer({"A new update rule": not same_rule_works, "Only the gradient": same_rule_works})
+    scene.says_about("from # down to #", np.log(2), textbook.any_cost(theta, table, y, "logistic"))
+    scene.says("puts #% of the points", 100 * ((table @ theta > 0) == y).mean())
+
+
+@claims
+def test_08_4_a_typed_curve_is_fitted(scene):
+    scene.says("in # steps", scene.run.steps)
+    scene.reach(alpha=0.5)
+    run, (x, y) = scene.trying(alpha=0.5), points(scene.run)
+    a, b = run.theta
+    assert run.cost == approx(((a * np.exp(b * x[:, 0]) - y) ** 2).mean() / 2)
+
+
+@claims
+def test_09_1_plain_descent_zigzags_in_a_ravine(scene):
+    run = scene.run
+    assert run.thetas == approx(roll(run))
+    scene.says("curves # times more sharply", BOWL[1] / BOWL[0])
+    scene.says("cap α at #, and even α = #", 2 / BOWL.max(), run.alpha)
+    along, across = abs(moves(run)).sum(axis=0)
+    assert zigzags(run) and across > 10 * along and run.status == "unfinished"
+
+
+@claims
+def test_09_2_momentum_calms_the_zigzag_and_gains_speed(scene):
+    plain, ball = scene.runs
+    assert ball.thetas == approx(roll(ball)) and ball.alpha == plain.alpha
+    scene.says("μ = #", scene.settings.momentum)
+    scene.says(
+        "After # steps the cost is over # times", ball.steps, plain.cost / ball.cost // 100 * 100
+    )
+    calmer = abs(moves(ball)[:, 1]).sum() < abs(moves(plain)[:, 1]).sum() / 2
+    faster = abs(ball.theta[0]) < abs(plain.theta[0]) / 2
+    scene.answer(
+        {
+            "Wilder zigzag, less progress": not calmer and not faster,
+            "Calmer zigzag, more progress": calmer and faster,
+            "Calmer zigzag, less progress": calmer and not faster,
+        }
+    )
+
+
+@claims
+def test_09_3_too_much_momentum_overshoots(scene):
+    scene.says("μ = #", scene.settings.momentum)
+    scene.says("between 0 and 1")
+    assert scene.run.thetas == approx(roll(scene.run))
+    assert np.count_nonzero(np.diff(np.sign(scene.run.thetas[:, 0]))) >= 2
+    scene.reach(momentum=0.7)
+    assert not scene.meets_goal(momentum=0.3)
+
+
+@claims
+def test_09_4_adams_first_step_is_alpha_each_way(scene):
+    slope_x, slope_y = abs(BOWL * scene.run.thetas[0])
+    scene.says("is # times that in x", slope_y / slope_x)
+    x, y = abs(moves(scene.run)[0])
+    scene.answer(
+        {
+            "25 times as far in y": y == approx(25 * x),
+            "equally far in x and y": x == approx(y),
+            "25 times as far in x": x == approx(25 * y),
+        }
+    )
+    scene.says("both move by α = #", scene.run.alpha)
+    assert x == approx(scene.run.alpha)
+    assert scene.run.thetas[:, 0].max() > 0.1 and scene.run.distance < 0.01
+
+
+@claims
+def test_09_5_descent_lingers_on_a_saddle(scene):
+    run, offsets = scene.run, scene.run.thetas[:, 1]
+    scene.says("start # off", offsets[0])
+    for growth in offsets[1:] / offsets[:-1]:
+        scene.says("grows by #% a step", 100 * (growth - 1))
+    lingers, leaves = (np.hypot(*run.thetas.T) < 0.2).sum() > 15, run.cost < -1
+    scene.answer(
+        {
+            "Stop at the centre for good": not leaves,
+            "Linger, then slide off": lingers and leaves,
+            "Cross it at full speed": not lingers,
+        }
+    )
+
+
+@claims
+def test_09_6_the_start_decides_the_well(scene):
+    x = np.linspace(-2, 2, 401)
+    floor = x**4 - x**3 / 3 - 2 * x**2 + x + 5 / 3
+    for costs in ((floor[x > 0.25].min(), floor.min()), (scene.run.cost, 0)):
+        scene.says_about("a cost of #, though the other well goes down to #", *costs)
+    assert scene.run.verdict.outcome == "Local minimum"
+    scene.reach(start=(-0.2, 1.5))
+
+
+@claims
+def test_10_1_the_rate_is_too_small(scene):
+    run = scene.run
+    scene.answer(
+        {
+            "α is too large": scene.trying(alpha=run.alpha / 2).cost < run.cost,
+            "α is too small": scene.trying(alpha=run.alpha * 2).cost < run.cost,
+            "The batches are too small": len(run.batch(1)) < run.rows,
+        }
+    )
+    assert falls(run.costs) and run.cost < 0.95 * run.costs[-10]
+    scene.reach(alpha=0.5)
+
+
+@claims
+def test_10_2_the_rate_is_too_large(scene):
+    run, (x, y) = scene.run, points(scene.run)
+    table, every_row = textbook.design(x), [slice(None)] * 5
+    flipped = textbook.loop(table, y, run.thetas[0], -run.alpha, every_row)
+    assert rises([textbook.cost(theta, table, y) for theta in flipped])
+    assert falls(run.costs[:8]) and rises(run.costs[-8:]) and run.cost > run.costs[0]
+    scene.answer(
+        {
+            "α is too large": run.alpha > limit(run),
+            "The gradient's sign is flipped": np.allclose(run.thetas[:6], flipped),
+            "It needs more epochs": scene.supposing(epochs=100).cost < run.cost,
+        }
+    )
+    scene.reach(alpha=0.7)
+
+
+@claims
+def test_10_3_the_batches_are_too_small(scene):
+    scene.says("from # to #", scene.settings.batch_size, 20)
+
+    def calms(**changes):
+        run = scene.supposing(**changes)
+        return excess(run, run.steps // 4) < excess(scene.run, scene.run.steps // 4) / 2
+
+    scene.answer(
+        {
+            "A larger α": calms(alpha=0.5),
+            "More epochs": calms(epochs=200),
+            "Larger batches": calms(batch_size=20),
+        }
+    )
+
+
+@claims
+def test_10_4_the_rows_are_not_shuffled(scene):
+    run, rows = scene.run, scene.run.rows
+    scene.says("every # steps. The table has # rows", rows, rows)
+
+    def repeats(run):
+        return np.corrcoef(run.costs[-3 * rows :], run.costs[-4 * rows : -rows])[0, 1] > 0.5
+
+    scene.answer(
+        {
+            "The rows are not shuffled": repeats(run)
+            and not repeats(scene.trying(order="shuffle")),
+            "α is above the limit": run.alpha > 2 / (1 + points(run)[0].max() ** 2),
+            "The model is overfitting": run.cost < best_fit(run)[1],
+        }
+    )
+
+
+@claims
+def test_10_5_the_feature_is_not_scaled(scene):
+    run, lowest = scene.run, best_fit(scene.run)[1]
+    assert run.cost == approx(run.costs[10], rel=1e-3) and run.cost > 50 * lowest
+    scene.says("three times the α diverges")
+    assert scene.trying(alpha=0.00024).status == "diverged" and run.alpha == 0.00008
+    scene.says_about("from # to #", points(run)[0].min(), points(run)[0].max())
+    cured = scene.trying(scale="standardize", alpha=0.5)
+    scene.says("limit on α rises to #", limit(cured))
+    scene.answer(
+        {
+            "It is in a local minimum": curvatures(run)[0] <= 0,
+            "The feature is not scaled": cured.status == "converged",
+            "The batches are too small": len(run.batch(1)) < run.rows,
+        }
+    )
+
+
+@claims
+def test_10_6_the_model_overfits(scene):
+    run, held_out = scene.run, scene.run.held_out_costs
+    scene.says("# parameters can memorize # rows", len(run.theta), run.rows)
+    scene.says("near step #", held_out.argmin())
+    scene.says("λ = #", 1)
+    assert scene.trying(ridge=1).held_out_cost < held_out[-1] / 2
+    scene.answer(
+        {
+            "α is too large": not falls(run.costs),
+            "It needs more epochs": scene.supposing(epochs=1000).held_out_cost < held_out[-1],
+            "The model is overfitting": falls(run.costs) and held_out[-1] > 2 * held_out.min(),
+        }
+    )
