@@ -8,6 +8,7 @@ from pathlib import Path
 from textwrap import fill, indent
 
 from gdstudio.core.fit import Fit
+from gdstudio.core.limits import LARGEST_VALUE
 from gdstudio.core.numbers import count
 from gdstudio.core.problem import SurfaceProblem
 from gdstudio.core.run import Run
@@ -48,7 +49,8 @@ def _pieces(run: Run, progress: Progress) -> Iterator[str]:
 
 def _body(run: Run, gap: int) -> str:
     problem, careful = run.plan.problem, formulas.meets_infinity(run)
-    quiet = careful or run.trace.blew_up or run.plan.settings.optimizer == "line-search"
+    overflows = run.trace.blew_up or max(map(abs, run.cost_range)) > LARGEST_VALUE
+    quiet = careful or overflows or run.plan.settings.optimizer == "line-search"
     return paragraphs(
         quiet and 'np.seterr(all="ignore")  # overflow and undefined values need no warning',
         *(data.sections(run.plan, problem) if isinstance(problem, Fit) else ()),
@@ -84,8 +86,8 @@ def _docstring(run: Run, progress: Progress) -> str:
         texts.append(f"It continues another run from that one's step {plan.origin.steps:,}.")
     if not drift <= _NOTICEABLE_DRIFT * abs(run.theta).max():
         texts.append(
-            "This run magnifies rounding errors, so the script may end somewhere else: changing "
-            f"only the last digit of each step moved the final theta by about {drift:.1g}."
+            "This run magnifies rounding errors, so the script may end elsewhere. In a trial, "
+            f"changing only the last digits of each step moved theta by about {drift:.1g}."
         )
     return '"""' + "\n\n".join(fill(text, WIDTH - 3) for text in texts) + '\n"""'
 

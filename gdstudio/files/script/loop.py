@@ -30,7 +30,8 @@ def sections(run: Run) -> list[str]:
             "learning_rate(done)",
             f"The {plan.settings.schedule} schedule: the rate after that many steps.",
             f"period = {plan.period}",
-            f"return {number(plan.alpha)} * {factor}".replace("* 1 /", "/"),
+            f"factor = {factor}",
+            f"return {number(plan.alpha)} * factor",
         ),
         lines(
             "# The descent",

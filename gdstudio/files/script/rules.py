@@ -1,11 +1,15 @@
-"""Each optimizer and schedule as a textbook writes it. Tests hold these to the ones in `core`."""
+"""Each optimizer and schedule as a textbook writes it. Tests hold these to the ones in `core`.
+
+The arithmetic is in the same order as there, so that even a chaotic run on a surface repeats.
+"""
 
 _FIRST_MOMENT = "m = beta1 * m + (1 - beta1) * g  # the average gradient"
 _MOMENTS = f"""{_FIRST_MOMENT}
 s = beta2 * s + (1 - beta2) * g**2  # the average squared gradient"""
-_UNBIASED = "m_hat, s_hat = m / (1 - beta1**t), {} / (1 - beta2**t)  # as both began at 0"
-_ADAM_STEP = "theta = theta - alpha * m_hat / (np.sqrt(s_hat) + epsilon)"
-_ADAM = f"{_MOMENTS}\n{_UNBIASED.format('s')}\n{_ADAM_STEP}"
+_RATES = "rates = alpha / (np.sqrt({}) + epsilon)  # one for each parameter"
+_ADAM_RATES = _RATES.format("s / (1 - beta2**t)")
+_ADAM_STEP = "theta = theta - rates * m / (1 - beta1**t)  # 1 - beta**t makes up for starting at 0"
+_ADAM = f"{_MOMENTS}\n{_ADAM_RATES}\n{_ADAM_STEP}"
 
 # One step. It may use theta, its gradient g, alpha, the step's number t, the optimizer's fields
 # and its memory. {rows} is what follows theta in a call of cost, gradient or hessian.
@@ -17,12 +21,14 @@ theta = theta - alpha * v""",
     "nesterov": """
 v = momentum * v + g  # the velocity
 theta = theta - alpha * (g + momentum * v)  # looks one step ahead""",
-    "adagrad": """
+    "adagrad": f"""
 s = s + g**2  # the sum of squared gradients
-theta = theta - alpha * g / (np.sqrt(s) + epsilon)""",
-    "rmsprop": """
+{_RATES.format("s")}
+theta = theta - rates * g""",
+    "rmsprop": f"""
 s = rho * s + (1 - rho) * g**2  # the average squared gradient
-theta = theta - alpha * g / (np.sqrt(s) + epsilon)""",
+{_RATES.format("s")}
+theta = theta - rates * g""",
     "adadelta": """
 s = rho * s + (1 - rho) * g**2  # the average squared gradient
 d = np.sqrt((u + epsilon) / (s + epsilon)) * g
@@ -33,29 +39,30 @@ theta = theta - alpha * d""",
     "adamax": f"""
 {_FIRST_MOMENT}
 u = np.maximum(beta2 * u, abs(g) + epsilon)  # the largest recent gradient
-theta = theta - alpha * m / (u * (1 - beta1**t))""",
+rates = alpha / u  # one for each parameter
+{_ADAM_STEP}""",
     "nadam": f"""
 {_MOMENTS}
 mu = beta1 * (1 - 0.96 ** (0.004 * t) / 2)  # the momentum, which slowly grows
 next_mu = beta1 * (1 - 0.96 ** (0.004 * (t + 1)) / 2)
 product = product * mu
-m_hat = next_mu * m / (1 - product * next_mu) + (1 - mu) * g / (1 - product)
-s_hat = s / (1 - beta2**t)
-{_ADAM_STEP}""",
+ahead = next_mu / (1 - product * next_mu) * m + (1 - mu) / (1 - product) * g
+{_ADAM_RATES}
+theta = theta - rates * ahead""",
     "radam": f"""
 {_MOMENTS}
-m_hat = m / (1 - beta1**t)
 most = 2 / (1 - beta2) - 1
 n = most - 2 * t * beta2**t / (1 - beta2**t)  # about how many gradients s rests on
 if n <= 5:  # too few to trust
-    theta = theta - alpha * m_hat
+    rates = alpha
 else:
-    r = np.sqrt((n - 4) * (n - 2) * most / ((most - 4) * (most - 2) * n))
-    theta = theta - alpha * r * m_hat * np.sqrt(1 - beta2**t) / (np.sqrt(s) + epsilon)""",
+    r = ((n - 4) * (n - 2) * most / ((most - 4) * (most - 2) * n)) ** 0.5
+    rates = alpha * r * (1 - beta2**t) ** 0.5 / (np.sqrt(s) + epsilon)
+{_ADAM_STEP}""",
     "amsgrad": f"""
 {_MOMENTS}
 u = np.maximum(u, s)  # the largest that s has been
-{_UNBIASED.format("u")}
+{_RATES.format("u / (1 - beta2**t)")}
 {_ADAM_STEP}""",
     "lion": """
 theta = theta - alpha * np.sign(beta1 * m + (1 - beta1) * g)

@@ -1,0 +1,285 @@
+"""Exported scripts are run, and must end where their runs did."""
+
+import ast
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import pytest
+import textbook
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+import gdstudio
+from gdstudio.core.dataset import Dataset
+from gdstudio.core.expressions import RULES
+from gdstudio.core.models import MODELS
+from gdstudio.core.optimizers import OPTIMIZERS
+from gdstudio.core.plan import Origin
+from gdstudio.core.planning import make_plan
+from gdstudio.core.run import complete, unfold
+from gdstudio.core.schedules import SCHEDULES
+from gdstudio.core.settings import SPECS, Settings
+from gdstudio.core.surfaces import SURFACE_TITLES
+from gdstudio.files.examples import EXAMPLES
+from gdstudio.files.script import costs, data, rules, script_text, table, write_script
+
+WARNING = "magnifies rounding errors"
+X, Y = textbook.sample(12)
+
+
+def run_of(dataset=None, origin=None, **changes):
+    return complete(make_plan(Settings().changed(**changes), dataset, origin or Origin()))
+
+
+def printed_by(text):
+    printed = {}
+    with np.errstate():  # undoes a script's np.seterr
+        exec(text, {"print": lambda name, value: printed.update({name.rstrip(" ="): value})})
+    return printed
+
+
+def assert_repeats(run, text=None, share=1e-9):
+    printed = printed_by(text or script_text(run))
+    assert printed["theta"] == pytest.approx(run.theta, abs=share * abs(run.theta).max())
+    for name, cost in {"cost": run.cost, "held-out cost": run.held_out_cost}.items():
+        if cost is not None:
+            assert printed[name] == pytest.approx(cost, rel=1000 * share, abs=share)
+
+
+@pytest.mark.parametrize(
+    ("names", "written", "place"),
+    [
+        (OPTIMIZERS, rules.STEPS, "STEPS in rules.py"),
+        (SCHEDULES, rules.FACTORS, "FACTORS in rules.py"),
+        (MODELS, data.MODEL_CODE, "MODEL_CODE in data.py"),
+        (SPECS["cost"].kind.labels, costs.COST_CODE, "COST_CODE in costs.py"),
+    ],
+)
+def test_every_choice_can_be_written(names, written, place):
+    missing = [name for name in names if name not in written]
+    assert not missing, f"add {missing} to {place}, in gdstudio/files/script"
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("model", MODELS)
+def test_every_model_and_optimizer(model, optimizer):
+    for variant in ("batch", "mini-batch"):
+        options = {"variant": variant, "batch_size": 30, "alpha": 0.01, "epochs": 8}
+        assert_repeats(run_of(model=model, optimizer=optimizer, **options))
+
+
+@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+def test_a_run_on_a_surface_repeats_however_chaotic(optimizer):
+    alpha = 0.002 if optimizer in ("plain", "momentum", "nesterov") else 0.3
+    assert_repeats(run_of(surface="rosenbrock", optimizer=optimizer, alpha=alpha, epochs=300))
+
+
+@pytest.mark.parametrize("surface", SURFACE_TITLES)
+def test_every_surface(surface):
+    assert_repeats(run_of(surface=surface, epochs=30))
+    assert_repeats(run_of(surface=surface, epochs=3, optimizer="newton"))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *(f"a*{name}(b*x + 0.3)" for name in RULES if name.isalpha()),
+        *("a", "a*x^b", "a - (b - x) - -x", "a/(b*x + 3)/2", "(-a)^2*x - b^2", "2^a^2 - pi*e*x"),
+        "lambda*x + np*x^2 + theta + y + None + times",
+        "α*x + alpha + θ₀ + θ0*x + ŷ + ς + \u03a2",
+        "part1*" + "sin(b*x + " * 12 + "1" + ")" * 12,
+        "a" + "/(b+x)*x" * 60,
+    ],
+    ids=lambda formula: formula[:30],
+)
+@pytest.mark.parametrize("optimizer", ["adam", "newton"])
+def test_typed_curves(formula, optimizer):
+    points = Dataset(np.linspace(0, 1, 12)[:, None], Y)  # x = 0 brings 0 × ∞ into x^b's slope
+    parameters = len(Settings(model="curve", formula=formula).chosen_model.parameter_names())
+    options = {"optimizer": optimizer, "alpha": 0.01, "epochs": 3, "start": (0.7,) * parameters}
+    run = run_of(points, model="curve", formula=formula, **options)
+    assert run.steps == 3
+    assert_repeats(run)
+
+
+def test_a_typed_formula_is_not_copied():
+    text = script_text(run_of(surface="exit(print) = x² + 2y²", epochs=5))
+    assert "x**2 + 2 * y**2" in text
+    assert "exit" not in text
+
+
+@pytest.mark.parametrize("order", SPECS["order"].kind.labels)
+@pytest.mark.parametrize(("points", "examples"), [(100, 0), (100, 32_640), (20_000, 10**12 + 7)])
+def test_batches_across_random_streams_and_branches(order, points, examples):
+    options = {"variant": "mini-batch", "batch_size": points * 3 // 10, "epochs": 3, "order": order}
+    origin = Origin(examples // 1000, examples)
+    assert_repeats(run_of(None, origin, points=points, start=(1, 2), optimizer="adam", **options))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"alpha": 1.2},
+        {"alpha": 1e100},
+        {"alpha": 3, "variant": "stochastic"},
+        {"alpha": 1, "surface": "rosenbrock"},
+        {"alpha": 0.3, "surface": "sqrt(x) + y", "start": (1, 1)},
+    ],
+)
+def test_a_diverged_run_stops_at_its_last_finite_step(options):
+    run = run_of(**options)
+    assert run.trace.blew_up
+    assert "diverged" in script_text(run)
+    assert_repeats(run)
+
+
+def test_an_unfinished_run_stops_where_it_is():
+    plan = make_plan(Settings(variant="stochastic", optimizer="adam"))
+    for run in islice(unfold(plan), 2):
+        assert_repeats(run)
+
+
+def test_a_script_says_so_if_rounding_decides_its_end():
+    options = {"model": "polynomial", "optimizer": "rmsprop", "alpha": 0.1}
+    assert WARNING in script_text(run_of(epochs=3000, **options))
+    brief = run_of(epochs=20, **options)
+    assert WARNING not in script_text(brief)
+    assert_repeats(brief)
+
+
+def test_a_script_says_so_if_rounding_breaks_a_tie():
+    """Every error has one sign, so a centred feature's gradient is 0, and Lion takes its sign."""
+    options = {"optimizer": "lion", "cost": "mae", "scale": "standardize", "start": (-50, 0)}
+    assert WARNING in script_text(run_of(epochs=1, **options))
+
+
+def test_the_default_script_is_the_textbook_loop():
+    text = script_text(gdstudio.run())
+    assert "    theta = theta - alpha * g\n" in text
+    assert sum(isinstance(node, ast.stmt) for node in ast.walk(ast.parse(text))) <= 25
+    assert text.isascii()
+    assert WARNING not in text
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.title)
+def test_example_data(example):
+    points = example.load()
+    assert_repeats(
+        run_of(points, model="logistic" if points.is_two_valued else "linear", epochs=20)
+    )
+
+
+@pytest.mark.parametrize("rows", [3, 70_000])
+def test_own_data_keep_every_digit(rows):
+    random = np.random.RandomState(0)
+    x, y = random.randn(2, rows) * 10.0 ** random.randint(-30, 30, (2, rows))
+    text = script_text(gdstudio.run(x, y, epochs=1))
+    printed = printed_by(text.replace('"theta =", theta.tolist()', '"table", (x, y)'))
+    assert np.array_equal(printed["table"], (x, y))
+
+
+@pytest.mark.parametrize("rows", [4, 60])
+@pytest.mark.parametrize(
+    "name",
+    [
+        '"""\nraise SystemExit\n"""',
+        "a\rraise SystemExit #\\",
+        "coding: rot13",
+        "\u202e\u2028\0\ud800{0}",
+    ],
+    ids=["quotes", "return", "coding", "controls"],
+)
+def test_names_never_become_python(name, rows):
+    plain = Dataset(np.arange(rows, dtype=float)[:, None], np.arange(rows) % 2.0)
+    named = replace(plain, x_names=(name,), y_name=name, source=name, labels=(name, name))
+    texts = [script_text(run_of(each, model="logistic", epochs=5)) for each in (plain, named)]
+    assert len({ast.dump(ast.parse(text.encode())) for text in texts}) == 1
+    assert all(line.isprintable() for line in texts[1].split("\n"))
+
+
+@pytest.mark.parametrize("rows", [5, 200])
+def test_the_file_runs_alone_on_a_windows_console(tmp_path, rows):
+    x, y = textbook.sample(rows)
+    run = run_of(Dataset(x.reshape(-1, 1), y, ("Größe θ",), "価格"), variant="stochastic", epochs=3)
+    write_script(tmp_path / "my run.py", run)
+    environment = os.environ | {"PYTHONIOENCODING": "cp437", "LC_ALL": "C"}
+    command = [sys.executable, "-W", "error", "my run.py"]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=environment).decode("ascii")
+    assert ast.literal_eval(printed.split("theta = ")[1]) == pytest.approx(run.theta, rel=1e-9)
+    assert [path.name for path in tmp_path.iterdir()] == ["my run.py"]
+
+
+def test_refusing_or_cancelling_keeps_the_old_file(tmp_path, monkeypatch):
+    def cancel(share):
+        if share >= 0.5:
+            raise KeyboardInterrupt
+
+    path, run = tmp_path / "run.py", gdstudio.run(*textbook.sample(100))
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_script(path, run, cancel)
+    monkeypatch.setattr(table, "MAX_VALUES", 199)
+    with pytest.raises(ValueError, match="100 rows of 2 columns is more than its limit of 199"):
+        write_script(path, run)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+CHOICES = {
+    **{
+        name: list(SPECS[name].kind.labels)
+        for name in ("model", "optimizer", "variant", "order", "cost", "schedule")
+    },
+    "surface": [""] * 25 + ["himmelblau", "saddle", "abs(x) + sigmoid(x*y)"],
+    "formula": ["a*exp(b*x)", "a*sin(b*x) + c", "a"],
+    "alpha": [0.001, 0.03, 0.4, 3],
+    "epochs": [1, 3, 12],
+    "points": [1, 7, 40],
+    "batch_size": [1, 5, 50],
+}
+EXTRAS = {
+    "scale": ["none", "standardize"],
+    "start": ["zeros", "random", (1.5, -2)],
+    "ridge": [0.01, 2],
+    "hold_out": [0.3],
+    "features": [3],
+    "degree": [1, 5],
+    "huber_delta": [0.2, 5],
+    "period": [1, 4],
+    "seed": [0, 2**32 - 1],
+    "outliers": [1],
+    **dict.fromkeys(("noise", "slope", "intercept"), (0, 1, 2.5)),
+    "x_min": [-1, 1, 2],
+    **dict.fromkeys(("momentum", "beta1", "beta2", "rho", "weight_decay"), (0, 0.6)),
+    "epsilon": [0.1],
+}
+TABLES = [
+    Dataset(X.reshape(-1, 1), Y),
+    Dataset(X.reshape(-1, 1), 3 + 4 * (np.arange(12) % 2.0)),
+    Dataset(np.c_[X, 0 * X + 0.1, X, -(X**2)], Y, ("a", "constant", "a again", "b")),
+]
+
+
+@settings(max_examples=300)
+@given(
+    options=st.fixed_dictionaries(
+        {name: st.sampled_from(values) for name, values in CHOICES.items()},
+        optional={name: st.sampled_from(values) for name, values in EXTRAS.items()},
+    ),
+    dataset=st.none() | st.sampled_from(TABLES),
+    examples=st.sampled_from([0, 0, 3, 100_000]),
+)
+def test_any_settings(options, dataset, examples):
+    try:
+        run = run_of(None if options["surface"] else dataset, Origin(0, examples), **options)
+    except ValueError:
+        assume(False)
+    text = script_text(run)
+    if WARNING in text:
+        with np.errstate(all="ignore"):
+            assert len(printed_by(text)["theta"]) == len(run.theta)
+    else:
+        assert_repeats(run, text, share=1e-6)
