@@ -5,7 +5,6 @@ import html
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gdstudio import __version__
 from gdstudio.core.kinds import Choice
 from gdstudio.core.numbers import show_exactly
 from gdstudio.core.run import Run
@@ -71,7 +70,7 @@ def report_html(snapshot: Snapshot, figures: Sequence[Illustration]) -> str:
         summary = _text(figure.summary)
         lines.append(f'<figure><img src="{_address(figure.svg)}" alt="{summary}"></figure>')
     lines += ["<h2>Settings</h2>", *_settings(snapshot)]
-    lines.append(f"<footer>Made with gdstudio {__version__}</footer>\n</body>\n</html>\n")
+    lines.append("<footer>Made with gdstudio</footer>\n</body>\n</html>\n")
     return "\n".join(lines)
 
 

@@ -89,4 +89,4 @@ class _Palette:
 
 
 def _channels(pixels: Pixels) -> NDArray[np.uint8]:
-    return (pixels[:, None] >> np.array([16, 8, 0])).astype(np.uint8)
+    return np.asarray(pixels[:, None] >> np.array([16, 8, 0])).astype(np.uint8)

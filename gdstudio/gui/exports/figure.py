@@ -75,7 +75,7 @@ class Figure:
         return [each for each in entries if each.colour or not each.text.startswith("click")]
 
 
-def _plot_in(widget: QWidget) -> Plot | Relief:
+def _plot_in(widget: QWidget | None) -> Plot | Relief:
     if isinstance(widget, FitTile | CostTile):
         widget = widget.currentWidget()
     if isinstance(widget, ReliefPanel):

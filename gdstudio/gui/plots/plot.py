@@ -195,7 +195,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self._draw_backdrop(painter, self._axes, self.canvas, still)
         else:
             painter.drawPixmap(0, 0, self._backdrop)
-        for part in (*self._layers, *self._marks):
+        parts: list[Layer | Mark] = [*self._layers, *self._marks]
+        for part in parts:
             painter.setClipRect(self.canvas.rect)  # each time: Qt's SVG keeps a layer's own clip
             part.draw(painter)
 

@@ -1,0 +1,151 @@
+import pytest
+from driver import LEFT, pixels
+from PIL import Image
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QPixmap
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QProgressDialog
+
+from gdstudio.document.exporting import Shot
+from gdstudio.gui import theme
+from gdstudio.gui.dialogs import waiting
+from gdstudio.gui.exports.actions import save
+from gdstudio.gui.exports.legend import LINE, Legend
+from gdstudio.gui.exports.stage import Stage
+from gdstudio.gui.widgets.key import KeyEntry
+from gdstudio.gui.worker import Cancelled
+
+
+def export(app, path, **choices):
+    """Through the menu and both dialogs. With no path, by Copy."""
+
+    def name_it(dialog):
+        assert isinstance(dialog, QFileDialog)
+        dialog.findChild(QLineEdit).setText(str(path))
+        dialog.accept()
+
+    def choose(dialog):
+        for name, value in choices.items():
+            app.choose(dialog.boxes[name], value)
+        if path:
+            app.answering(name_it)
+            QTest.keyClick(dialog, Qt.Key.Key_Return)
+        else:
+            QTest.mouseClick(dialog.copy_button, LEFT)
+
+    app.answering(choose)
+    app.menu("Export…")
+    app.activate()
+
+
+def copied():
+    return pixels(QPixmap.fromImage(QApplication.clipboard().image()))
+
+
+def leftovers():
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return [
+        each
+        for each in QApplication.topLevelWidgets()
+        if isinstance(each, Stage) or each.inherits("QDialog")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "opening"),
+    [(".svg", b"<?xml"), (".pdf", b"%PDF"), (".html", b"<!doctype"), (".csv", b"step,")],
+)
+def test_each_format_is_saved_under_its_extension(app, tmp_path, suffix, opening):
+    export(app, tmp_path / "alpha 0.1", format=suffix)
+    assert (tmp_path / f"alpha 0.1{suffix}").read_bytes().startswith(opening)
+
+
+def test_exporting_in_other_colours_leaves_the_window_as_it_was(app, tmp_path):
+    app.go_to(7)
+    before = app.studio.view_to_save, app.studio.snapshot, theme.current(), app.screen()
+    export(app, tmp_path / "a.png", plot="3d", theme="dark", size="Square", step="end")
+    with Image.open(tmp_path / "a.png") as image:
+        assert (image.size, image.getpixel((0, 0))) == ((1080, 1080), (0x1B, 0x21, 0x2A))
+    assert (app.studio.view_to_save, app.studio.snapshot, theme.current()) == before[:3]
+    assert (app.screen() == before[3]).all()
+    assert not app.studio.document.modified and not leftovers()
+
+
+def test_a_copy_shows_the_cursor_whatever_the_windows_size(app):
+    app.go_to(3)
+    app.press("Ctrl+Shift+C")
+    first = copied()
+    assert first.shape == (1080, 1920, 3)
+    app.window.resize(960, 600)
+    app.settle()
+    export(app, None)
+    assert (copied() == first).all()
+    app.go_to(4)
+    app.menu("Copy the plots")
+    assert (copied() != first).any()
+
+
+def test_the_preview_follows_the_choices(app):
+    def look(dialog):
+        for colours, corner in (("dark", [0x1B, 0x21, 0x2A]), ("light", [255, 255, 255])):
+            app.choose(dialog.boxes["theme"], colours)
+            app.wait_until(
+                lambda c=corner: (
+                    not dialog.preview.pixmap().isNull()
+                    and pixels(dialog.preview.pixmap())[0, 0].tolist() == c
+                )
+            )
+        app.choose(dialog.boxes["format"], ".gif")
+        assert dialog.shot.size == (1280, 720) and dialog.boxes["size"].findData("4K slide") < 0
+        assert not dialog.boxes["step"].isEnabled() and not dialog.copy_button.isEnabled()
+        app.choose(dialog.boxes["plot"], "sweep")  # left while it is still being worked out
+        QTest.keyClick(dialog, Qt.Key.Key_Escape)
+
+    seen = app.answering(look)
+    app.menu("Export…")
+    assert seen == ["Export"]
+    assert not leftovers()
+
+
+@pytest.mark.parametrize("plot", ["all", "sweep"])
+def test_cancelling_keeps_the_old_file(app, tmp_path, monkeypatch, plot):
+
+    monkeypatch.setattr(waiting, "_MOMENT_MS", 0)
+    (folder := tmp_path / "out").mkdir()
+    (folder / "a.gif").write_text("old")
+
+    def cancel():
+        if isinstance(dialog := QApplication.activeModalWidget(), QProgressDialog):
+            QTest.keyClick(dialog, Qt.Key.Key_Escape)
+
+    timer = QTimer(app.window, interval=0, timeout=cancel)  # fires only if the window is alive
+    timer.start()
+    with pytest.raises(Cancelled):
+        save(app.window, folder / "a.gif", Shot(app.studio.snapshot, app.studio.view, plot))
+    timer.stop()
+    assert [(each.name, each.read_text()) for each in folder.iterdir()] == [("a.gif", "old")]
+    assert not leftovers()
+
+
+def test_a_failure_is_told_in_a_message(app, tmp_path):
+    (tmp_path / "a.b.png").mkdir()
+    app.answering(
+        lambda dialog: (
+            app.answering(lambda files: _save_as(app, files, tmp_path / "a.b")),
+            dialog.accept(),
+        )
+    )
+    app.menu("Export…")
+    assert "cannot write" in app.message()
+
+
+def _save_as(app, dialog, path):
+    dialog.findChild(QLineEdit).setText(str(path))
+    app.replying("Yes")
+    dialog.accept()
+
+
+def test_a_long_legend_wraps_but_leaves_room_for_the_plot(qapp):
+    entries = [KeyEntry(f"parameter {index}", "#000000", "circle") for index in range(30)]
+    heights = [Legend(entries[:count], 400, beside=80).height // LINE for count in (0, 2, 3, 30)]
+    assert heights == [1, 1, 2, 5]
