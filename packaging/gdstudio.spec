@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 sys.path.append(SPECPATH)
 import macos
@@ -17,13 +17,20 @@ sys.path.remove(SPECPATH)
 
 found = Analysis(
     [str(PACKAGING / "launcher.py")],
-    datas=collect_data_files("gdstudio.resources"),
+    datas=[
+        *collect_data_files("gdstudio.resources"),
+        *collect_data_files("ziamath"),  # its font; ziafont's own is never used
+        *collect_data_files("latex2mathml"),
+        *copy_metadata("latex2mathml"),  # it asks for its own version
+    ],
     hiddenimports=[
         *collect_submodules("gdstudio"),
         *(f"PySide6.{name}" for name in MODULES),
         "secrets",  # imported by numpy.random's compiled code, where PyInstaller cannot see it
+        "ziamath.fonts",  # named only in a string
     ],
     excludes=EXCLUDED_MODULES,
+    runtime_hooks=[str(PACKAGING / "without_opengl.py")],
 )
 files = [entry for entry in found.binaries + found.datas if belongs(entry)]
 files += licence_entries(found.pure + files, Path(workpath))
@@ -36,6 +43,7 @@ def program(name, **options):
 
 if sys.platform == "win32":
     details = {"icon": str(ICONS / "gdstudio.ico"), "version": windows.version_resource()}
+    details["append_pkg"] = False  # so that the two can share one copy of the Python code
     programs = [
         program("gdstudio", console=False, **details),
         program(windows.CONSOLE_TWIN, console=True, **details),

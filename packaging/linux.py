@@ -14,7 +14,7 @@ from sizes import size_of
 # What comes with debugging symbols. Stripping everything can break numpy's patched libraries.
 UNSTRIPPED = (
     *("libpython*", "lib-dynload/*.so", "csimdjson*.so", "fastnumbers*.so"),
-    *("chardet/*.so", "_python_calamine*.so", "_contourpy*.so"),
+    *("chardet/*.so", "_python_calamine*.so", "_contourpy*.so", "PIL/*.so"),
 )
 
 # Debian asks for its own release of these two, which would shut out Ubuntu 22.04 for no reason:

@@ -12,8 +12,8 @@ from product import PACKAGING, filled
 from shell import require
 
 NOTICE_NAME = re.compile(r"licen[cs]e|copying|notice|cyclonedx", re.IGNORECASE)
-# Qt's wheels come without the LGPL's text, which is therefore kept in packaging/licenses.
-QT_DISTRIBUTIONS = {"pyside6_essentials", "shiboken6"}
+# These wheels come without their licences' texts, which are therefore kept in packaging/licenses.
+BARE_DISTRIBUTIONS = {"latex2mathml", "pyside6_essentials", "shiboken6"}
 
 
 def licence_entries(bundled: Iterable[Entry], scratch: Path) -> list[Entry]:
@@ -26,7 +26,7 @@ def licence_entries(bundled: Iterable[Entry], scratch: Path) -> list[Entry]:
 
     texts = {summary.name: summary, **dict(_fixed_texts()), **dict(_python_texts())}
     for name in distributions:
-        if name.lower() not in QT_DISTRIBUTIONS:
+        if name.lower() not in BARE_DISTRIBUTIONS:
             texts |= distribution_texts(metadata.distribution(name))
     for place in places:
         if package := CARRIED_LINUX_LIBRARIES.get(place.name):

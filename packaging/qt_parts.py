@@ -5,8 +5,7 @@ from pathlib import Path, PurePath
 
 from shell import require
 
-# pyqtgraph imports the two OpenGL modules whether or not it draws with them.
-MODULES = {"QtCore", "QtGui", "QtWidgets", "QtSvg", "QtOpenGL", "QtOpenGLWidgets"}
+MODULES = {"QtCore", "QtGui", "QtWidgets", "QtSvg"}
 SUPPORT = {
     *("pyside6", "QtDBus", "QtXcbQpa", "QtWaylandClient"),
     *("icudata", "icui18n", "icuuc"),

@@ -16,6 +16,7 @@ CONSOLE_TWIN = "gdstudio-console"
 
 def pack(bundle: Path) -> list[Path]:
     (bundle / f"{CONSOLE_TWIN}.exe").rename(bundle / "gdstudio.com")
+    (bundle / f"{CONSOLE_TWIN}.pkg").unlink()  # under its new name, it reads gdstudio.pkg
     dlls.require_complete(bundle)
     portable = shutil.make_archive(str(artefact("windows-x64")), "zip", bundle.parent, bundle.name)
     return [_installer(bundle), Path(portable)]

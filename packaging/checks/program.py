@@ -2,12 +2,13 @@
 
 import json
 import math
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from product import VERSION
+from product import ROOT, VERSION
 from shell import output, require
 
 DEFAULT_THETA = (4.21509616, 2.77011339)
@@ -15,6 +16,16 @@ NEW_TITLE = "Untitled"
 # The space and the accent catch bad quoting and encodings.
 PROJECT_TITLE = "première leçon"
 PROJECT = f"{PROJECT_TITLE}.gds"
+LESSON = ROOT / "resources/lessons/03-one-update.json"
+# What each export must hold. A formula that could not be typeset would be no image.
+EXPORTS = {
+    "scene.gif": b"NETSCAPE2.0",  # the mark of an animation
+    "scene.html": b'alt="J = \\frac',
+    "scene.pdf": b"%PDF",
+    "scene.png": b"PNG",
+    "scene.py": b"theta = theta - alpha * g",
+    "scene.svg": b"<path",
+}
 
 
 def step(claim: str) -> None:
@@ -38,6 +49,13 @@ def try_commands(program: Sequence[str | Path], folder: Path, **options: Any) ->
     (folder / "line.csv").write_text("x,y\n0,1\n1,3\n2,5\n3,7\n")
     gdstudio("run", "--data", "line.csv", "--save", PROJECT)
     require_fit(gdstudio("run", PROJECT, "--json"), (1, 2))
+
+    step("it exports a lesson's scene in each format")
+    with zipfile.ZipFile(folder / "lesson.gds", "w") as lesson:
+        lesson.write(LESSON, "project.json")
+    for name, mark in EXPORTS.items():
+        gdstudio("export", "lesson.gds", name, "--scene=1")
+        require(mark in (folder / name).read_bytes(), f"{name} lacks {mark!r}")
 
     step("it passes its self-test")
     gdstudio("--self-test")

@@ -63,6 +63,7 @@ BrandingText "gdstudio ${VERSION}"
     RMDir /r "$INSTDIR\_internal"
     Delete "${CONSOLE_PROGRAM}"
     Delete "${PROGRAM}"
+    Delete "$INSTDIR\gdstudio.pkg"
   ${EndIf}
 !macroend
 

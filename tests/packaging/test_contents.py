@@ -1,6 +1,9 @@
+import subprocess
+import sys
+
 import product
 import pytest
-from contents import belongs
+from contents import EXCLUDED_MODULES, belongs
 
 import gdstudio
 from gdstudio.files.project import SUFFIX
@@ -18,6 +21,9 @@ WHEELS = "/environment/site-packages"
         ("linux", "numpy.libs/libscipy_openblas64_.so", True),
         ("win32", "PySide6/plugins/platforms/qwindows.dll", True),
         ("win32", "PySide6/opengl32sw.dll", False),
+        ("win32", "PySide6/Qt6OpenGL.dll", False),
+        ("win32", "pyqtgraph/icons/peegee/peegee_512px.png", False),
+        ("win32", "pyqtgraph/icons/auto.png", True),
         ("win32", "VCRUNTIME140.dll", True),
         ("win32", "icuuc.dll", False),  # another program's copy would hide Windows' own
         ("darwin", "PySide6/Qt/lib/QtGui.framework/Versions/A/Resources/Info.plist", True),
@@ -43,6 +49,20 @@ def test_linux_system_libraries(name, kept):
 def test_links_stay_only_on_macos_and_only_with_their_target(platform, name, kept):
     target = f"PySide6/Qt/lib/{name}.framework/Versions/A/{name}"
     assert belongs((name, target, "SYMLINK"), platform) == kept
+
+
+def test_the_app_needs_nothing_that_is_left_out(tmp_path):
+    """As in the frozen app, but without the minutes that a build takes."""
+    left_out = [name for name in EXCLUDED_MODULES if name.startswith(("PIL", "PySide6"))]
+    program = f"""
+import runpy, sys
+sys.modules.update(dict.fromkeys({left_out}))  # importing one now fails
+runpy.run_path({str(product.PACKAGING / "without_opengl.py")!r})
+from gdstudio.cli import main
+sys.exit(main(["run", "--epochs=3", "--save=run.gds"]) or main(["export", "run.gds", "run.gif"]))
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert (tmp_path / "run.gif").read_bytes().startswith(b"GIF89a")
 
 
 def test_the_installers_agree_with_the_app():
