@@ -1,0 +1,43 @@
+"""TeX formulas as outlines, which need no font and refer to nothing outside themselves."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from xml.etree.ElementTree import fromstring
+
+MAX_LENGTH = 400
+_LARGEST = 100  # times the size of the type
+# A few nested definitions can expand without end.
+_DEFINITION = re.compile(r"\\(re)?new|\\def|\\let|\\provide|\\Declare")
+# Words, colours and small lengths. TeX passes on anything, even a file's address or a mile.
+_MODEST = re.compile(r"#\w+|([a-z_-]+|[-+]?\d{0,2}(\.\d+)?[a-z%]*)", re.IGNORECASE)
+
+
+class Typeset(NamedTuple):
+    svg: bytes
+    width: float
+    height: float
+    depth: float  # of its foot below the baseline
+
+
+@lru_cache(maxsize=256)
+def typeset(tex: str, size: float, colour: str) -> Typeset | None:
+    """None for what cannot be typeset, which is then best shown as it was typed."""
+    if len(tex) > MAX_LENGTH or _DEFINITION.search(tex):
+        return None
+    import ziamath
+
+    ziamath.config.svg2 = False  # Qt reads only the older, plainer SVG
+    try:
+        formula = fromstring(ziamath.zmath.tex2mml(tex))
+        words = [w for part in formula.iter() for w in " ".join(part.attrib.values()).split()]
+        if not all(map(_MODEST.fullmatch, words)):
+            return None
+        formula.set("mathcolor", colour)
+        drawing = ziamath.Math(formula, size=size)
+        _, top, width, height = map(float, drawing.svgxml().attrib["viewBox"].split())
+    except Exception:  # the parser has an error of its own for each kind of slip
+        return None
+    if not (0 < width < _LARGEST * size and 0 < height < _LARGEST * size):
+        return None
+    return Typeset(drawing.svg().encode(), width, height, top + height)
