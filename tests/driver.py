@@ -16,7 +16,7 @@ class Driver:
     def __init__(self, qtbot, project=None):
         self.qtbot, self.window = qtbot, Window(project)
         self.studio, self.board = self.window.studio, self.window.board
-        self.player, self.verdict = self.studio.player, self.window.verdict
+        self.player, self.verdict = self.studio.player, self.window.stage.verdict
         self.window.resize(1280, 800)
         self.window.show()
         self.activate()
@@ -32,7 +32,7 @@ class Driver:
 
     @property
     def readouts(self):
-        return self.window.readouts.values
+        return self.window.stage.readouts.values
 
     @property
     def step(self):
@@ -56,7 +56,7 @@ class Driver:
             self.settle()
 
     def unfold(self, title):
-        section = self.window.controls.sections[title]
+        section = self.window.stage.controls.sections[title]
         if not section.heading.isChecked():
             self.click(section.heading)
         return section.contents

@@ -9,9 +9,12 @@ _MOST_BYTES = 500_000_000  # of data sets kept only so that edits can be undone
 
 
 class Document:
-    def __init__(self, project: Project, path: Path | None = None, *, saved: bool = True) -> None:
+    def __init__(
+        self, project: Project, path: Path | None = None, *, saved: bool = True, built_in: str = ""
+    ) -> None:
         self.project = project
         self.path = path
+        self.built_in = built_in  # the name of the built-in lesson that this is, if any
         self._saved = project if saved else None
         self._undone: list[Project] = []
         self._earlier: list[Project] = []
@@ -19,7 +22,17 @@ class Document:
 
     @property
     def modified(self) -> bool:
-        return self.project != self._saved
+        """Turning a lesson's pages changes nothing, nor does trying a built-in one's controls."""
+        project, saved = self.project, self._saved
+        if saved and project.scene and project.lesson == saved.lesson:
+            setup = project.scene.setup
+            if project.data is setup.data and (self.built_in or project.runs == setup.runs):
+                return False
+        return project != saved
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else self.project.lesson.title or "Untitled"
 
     @property
     def can_undo(self) -> bool:
@@ -55,7 +68,7 @@ class Document:
         self._travel(self._earlier, [])
 
     def mark_saved(self, project: Project, path: Path) -> None:
-        self._saved, self.path = project, path
+        self._saved, self.path, self.built_in = project, path, ""
 
     def _travel(self, source: list[Project], destination: list[Project]) -> None:
         self.end_gesture()

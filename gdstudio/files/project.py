@@ -20,6 +20,7 @@ Layer = Literal["residuals", "squares", "gradients", "batch-bowl", "batch-loss",
 Notation = Literal["theta", "wb", "mb"]
 Tile = Literal["fit", "cost", "loss", "side"]
 TILES: tuple[Tile, ...] = ("fit", "cost", "loss", "side")
+Zoom = tuple[float, float, float, float]  # left, right, bottom, top
 NO_CHOICE = -1  # the answer of someone who went straight to the reveal
 
 
@@ -121,7 +122,7 @@ class View:
     sweep: Literal["alpha", "batch_size"] | None = None
     relief: bool = False  # whether the cost is shown in 3-D
     angles: tuple[float, float] | None = None  # its turn and tilt, once changed
-    zooms: dict[str, tuple[float, float, float, float]] = field(default_factory=dict)
+    zooms: dict[str, Zoom] = field(default_factory=dict)
     tiles: frozenset[Tile] = frozenset(TILES)  # those on show
     enlarged: Tile | None = None
     tab: str = ""  # the side tile's front tab; empty: the newest

@@ -7,7 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QObject
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QGraphicsProxyWidget,
+    QGraphicsView,
+    QLineEdit,
+    QMenu,
+    QWidget,
+)
 
 from gdstudio.core.dataset import Dataset
 from gdstudio.document.data_edits import with_data
@@ -103,7 +111,8 @@ class FileActions(QObject):
         return self.save_to(path) if path else self.save_as()
 
     def save_as(self) -> bool:
-        path = self._studio.document.path or _last_folder() / f"descent{SUFFIX}"
+        name = "lesson" if self._studio.project.scene else "descent"
+        path = self._studio.document.path or _last_folder() / f"{name}{SUFFIX}"
         dialog = QFileDialog(self._window, "Save the project", str(path), _PROJECTS)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(SUFFIX)
@@ -175,11 +184,14 @@ class FileActions(QObject):
         self._use_data(load())
 
     def _use_data(self, data: Dataset | None) -> None:
-        """Other data begin another project, unless this one is too slight to miss."""
+        """Other data begin another project, unless this one is slight or a lesson being written."""
         studio = self._studio
-        if studio.document.path or len(studio.project.runs) > 1:
+        project = studio.project
+        if not studio.authoring and (
+            studio.document.path or len(project.runs) > 1 or project.scene
+        ):
             if self.may_discard():
-                studio.open(Document(with_data(studio.project, data), saved=data is None), View())
+                studio.open(Document(with_data(project.setup, data), saved=data is None), View())
         elif studio.edit(lambda project: with_data(project, data)):
             self._studio.restart_view()
 
@@ -195,7 +207,12 @@ class FileActions(QObject):
 
 def _finish_typing() -> None:
     """A value typed without Enter counts too."""
-    if isinstance(field := QApplication.focusWidget(), QLineEdit):
+    field = QApplication.focusWidget()
+    if isinstance(field, QGraphicsView) and isinstance(
+        magnified := field.scene().focusItem(), QGraphicsProxyWidget
+    ):
+        field = magnified.widget().focusWidget()
+    if isinstance(field, QLineEdit):
         field.clearFocus()
 
 

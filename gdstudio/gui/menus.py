@@ -33,6 +33,7 @@ class Menus(QObject):
             "&View": self._view,
             "&Play": self._play,
             "&Runs": self._runs,
+            "&Lessons": self._lessons,
             "&Help": self._help,
         }
         for title, build in builders.items():
@@ -65,10 +66,14 @@ class Menus(QObject):
         self._add(menu, "Edit table…", self._window.files.edit_table, "Ctrl+T")
         moves = menu.addMenu("Move the start")
         for side, way in {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}.items():
-            nudge = partial(self._window.board.contour.nudge_start, *way)
+            nudge = partial(self._window.board.cost_tile.nudge, *way)
             self._add(moves, f"Move the start {side.lower()}", nudge, f"Shift+{side}")
 
     def _view(self, menu: QMenu) -> None:
+        self._add(menu, "Present", self._window.toggle_presenting, "F5", "Shift+F5")
+        self._add(menu, "Enlarge a plot", self._window.board.enlarge_next, "E")
+        self._add(menu, "Back to the usual view", self._step_out, "Esc")
+        menu.addSeparator()
         self._switch(menu, "Inside this step", "inside", "I")
         self._switch(menu, "Show what lies ahead", "show_ahead", "A")
         self._switch(menu, "Cost in 3-D", "relief", "3")
@@ -90,7 +95,10 @@ class Menus(QObject):
         )
         self._add(menu, "Zoom out", partial(self._window.board.contour.zoom, 2), "-")
         self._add(
-            menu, "Reset all views", lambda: self._studio.set_view(zooms={}, angles=None), "0"
+            menu,
+            "Reset all views",
+            lambda: self._studio.set_view(zooms=dict(self._studio.home_zooms), angles=None),
+            "0",
         )
         menu.addSeparator()
         themes, group = menu.addMenu("Theme"), QActionGroup(self)
@@ -131,7 +139,27 @@ class Menus(QObject):
         menu.addSeparator()
         self._add(menu, "Check my steps…", self._check_steps, "K")
 
+    def _lessons(self, menu: QMenu) -> None:
+        lessons = self._window.lessons
+        first = menu.addSeparator()
+        menu.aboutToShow.connect(lambda: self._list_lessons(menu, first))
+        self._add(menu, "Next scene", lessons.forward, "PgDown")
+        self._add(menu, "Previous scene", lessons.back, "PgUp")
+        self._add(menu, "Leave the lesson", self._window.files.new)
+        menu.addSeparator()
+        self._add(menu, "Capture this scene", lessons.capture, "Ctrl+K")
+        self._add(menu, "Edit the lesson", lessons.toggle_editor, "Ctrl+L").setCheckable(True)
+
+    def _list_lessons(self, menu: QMenu, before: QAction) -> None:
+        from gdstudio.lessons.catalogue import lesson_titles
+
+        if menu.actions()[0] is before:
+            for number, (name, title) in enumerate(lesson_titles().items(), 1):
+                opener = partial(self._window.lessons.open_built_in, name)
+                menu.insertAction(before, self._add(menu, f"{number}. {title}", opener))
+
     def _help(self, menu: QMenu) -> None:
+        self._add(menu, "Keyboard shortcuts", self._show_shortcuts, "F1", "?")
         self._add(menu, "About gdstudio", self._about)
         licences = Path(getattr(sys, "_MEIPASS", "")) / "licenses"
         if hasattr(sys, "_MEIPASS") and licences.is_dir():
@@ -142,6 +170,8 @@ class Menus(QObject):
         action = self.actions[text] = menu.addAction(text)
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.triggered.connect(lambda: act())
+        if keys:
+            self._window.addAction(action)  # so that it works while the menus are hidden
         return action
 
     def _switch(
@@ -156,6 +186,17 @@ class Menus(QObject):
         action = self._add(menu, text, partial(self._studio.toggle_layer, layer), key)
         action.setCheckable(True)
         self._ticks[action] = lambda: layer in self._studio.view.layers
+
+    def _step_out(self) -> None:
+        if self._studio.view.enlarged:
+            self._studio.set_view(enlarged=None)
+        else:
+            self._window.toggle_presenting()
+
+    def _show_shortcuts(self) -> None:
+        from gdstudio.gui.dialogs.shortcuts import Shortcuts
+
+        Shortcuts(self._window).open()
 
     def _export(self) -> None:
         from gdstudio.gui.exports.actions import export
@@ -175,7 +216,7 @@ class Menus(QObject):
     def _turn(self, turn: float, tilt: float) -> None:
         from gdstudio.gui.plots.relief import Relief
 
-        for relief in self._window.findChildren(Relief):
+        for relief in self._window.parts(Relief):
             if relief.isVisible():
                 relief.rotate(turn, tilt)
 
@@ -184,6 +225,12 @@ class Menus(QObject):
         self.actions["Redo"].setEnabled(self._studio.document.can_redo)
         self.actions["Cancel computing"].setEnabled(self._studio.computing)
         self.actions["Choose columns…"].setEnabled(self._window.files.can_choose_columns)
+        # Escape belongs to one action at a time, or Qt would give it to neither.
+        narrowed = self._window.presenting or self._studio.view.enlarged is not None
+        self.actions["Back to the usual view"].setEnabled(narrowed and not self._studio.computing)
+        for text in ("Next scene", "Previous scene", "Leave the lesson", "Edit the lesson"):
+            self.actions[text].setEnabled(self._studio.project.scene is not None)
+        self.actions["Edit the lesson"].setChecked(self._studio.authoring)
         for action, ticked in self._ticks.items():
             action.setChecked(ticked())
 

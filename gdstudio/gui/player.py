@@ -18,6 +18,7 @@ SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
 class Player(QObject):
     moved = Signal()
     state_changed = Signal()  # playing or paused, or the speed
+    ended = Signal()  # play has reached the last step
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -138,3 +139,5 @@ class Player(QObject):
             self.go_to(max(self.position, min(timeline.position_at(seconds), timeline.ready)))
             if self.at_end or (self.position >= timeline.ready and not self.more_coming):
                 self.pause()
+                if self.at_end:
+                    self.ended.emit()

@@ -56,14 +56,14 @@ def _play(window: Window, _: Path) -> None:
     player = window.studio.player
     _wait(lambda: window.settled)
     player.set_speed(8)
-    window.transport.play.click()
+    window.stage.transport.play.click()
     _wait(lambda: player.at_end and window.settled)
     snapshot = window.studio.snapshot
     _expect(
         snapshot is not None and np.allclose(snapshot.run.theta, _PUBLISHED_FIT, rtol=1e-3),
         "the fit",
     )
-    _expect(window.verdict.outcome.text() == "Converged", "the verdict")
+    _expect(window.stage.verdict.outcome.text() == "Converged", "the verdict")
 
 
 def _look(window: Window, _: Path) -> None:
@@ -116,7 +116,7 @@ def _keep_project(window: Window, folder: Path) -> None:
 
 
 def _compare(window: Window, _: Path) -> None:
-    for section in window.controls.sections.values():
+    for section in window.stage.controls.sections.values():
         section.unfold()
     window.runs.three_variants()
     window.runs.sweep("alpha")
@@ -135,7 +135,7 @@ def _other_problems(window: Window, _: Path) -> None:
         project = Project(None, (Entry(Settings().changed(**changes)),))
         window.studio.open(Document(project), View(layers=frozenset({"field", "basins"})))
         _wait(lambda: window.settled)
-        _expect(window.verdict.outcome.text() == "Converged", f"the verdict on {changes}")
+        _expect(window.stage.verdict.outcome.text() == "Converged", f"the verdict on {changes}")
 
 
 def _write_workbook(path: Path, rows: list[tuple[int, float]]) -> None:

@@ -9,9 +9,12 @@ from PySide6.QtCore import QObject, Signal
 from gdstudio.document import edits
 from gdstudio.document.document import Document
 from gdstudio.document.snapshot import Snapshot, compute
-from gdstudio.files.project import Layer, Project, View
+from gdstudio.document.topics import Topics, front_tab, side_topics
+from gdstudio.files.card import Card
+from gdstudio.files.project import Layer, Project, View, Zoom
 from gdstudio.gui.player import Player
 from gdstudio.gui.worker import Report, Worker
+from gdstudio.lessons import scenes
 
 # A zoom means nothing once its plot's axes measure something else.
 _ZOOMS_LOST = {
@@ -32,8 +35,11 @@ class Studio(QObject):
         self.document = Document(project)
         self.view = View()
         self.snapshot: Snapshot | None = None
+        self.topics: Topics = {}
+        self.authoring = False  # whether the lesson is being written
         self.player = Player(self)
         self._opening_view: View | None = None
+        self._home_zooms: dict[str, Zoom] = {}
         self._worker = Worker(self)
         self._worker.progressed.connect(self._show)
         self._worker.finished.connect(self._show)
@@ -52,12 +58,22 @@ class Studio(QObject):
         return self.snapshot is not None and self.snapshot.project == self.project
 
     @property
+    def card(self) -> Card | None:
+        """Of the scene that the plots are showing, if any."""
+        scene = self.snapshot and self.snapshot.project.scene
+        return scene.card if scene else None
+
+    @property
+    def predicting(self) -> bool:
+        return scenes.is_predicting(self.card, self.view)
+
+    @property
     def view_to_save(self) -> View:
         return self._opening_view or replace(self.view, cursor=self.player.position)
 
     def open(self, document: Document, view: View) -> None:
         # The view waits for its snapshot: it may name parameters that the old one lacks.
-        self.document, self._opening_view = document, view
+        self.document, self._opening_view, self.authoring = document, view, False
         self.recompute()
 
     def edit(self, change: Callable[[Project], Project], *, gesture: bool = False) -> bool:
@@ -102,13 +118,18 @@ class Studio(QObject):
     def select(self, index: int) -> None:
         self.edit(lambda project: replace(project, selected=index % len(project.runs)))
 
-    def undo(self) -> None:
-        self.document.undo()
+    def turn_to(self, project: Project) -> None:
+        """Take up a project that is at another scene, or at none, as the scene would have it."""
+        self.document.end_gesture()
+        self.document.edit(project)
+        self._open_scene()
         self.recompute()
 
+    def undo(self) -> None:
+        self._travel(self.document.undo)
+
     def redo(self) -> None:
-        self.document.redo()
-        self.recompute()
+        self._travel(self.document.redo)
 
     def set_view(self, **changes: Any) -> None:
         self.view = replace(self.view, **changes)
@@ -119,12 +140,21 @@ class Studio(QObject):
         if self.snapshot:
             self._show(self.snapshot)
 
+    @property
+    def home_zooms(self) -> dict[str, Zoom]:
+        """What resetting the views goes back to: a scene may have framed its plots."""
+        return self._home_zooms if self.project.scene else {}
+
+    def reset_zoom(self, plot: str) -> None:
+        zooms = {key: zoom for key, zoom in self.view.zooms.items() if key != plot}
+        self.set_view(zooms=zooms | {k: zoom for k, zoom in self.home_zooms.items() if k == plot})
+
     def toggle_layer(self, layer: Layer) -> None:
         self.set_view(layers=self.view.layers ^ {layer})
 
     def restart_view(self, **changes: Any) -> None:
         """Look at the next snapshot from its beginning, unzoomed."""
-        self._opening_view = replace(self.view, cursor=0, pair=(0, 1), zooms={}, **changes)
+        self._opening_view = replace(self.view, cursor=0, pair=(0, 1), zooms={}, tab="", **changes)
         if self.snapshot and not self.computing:
             self._show(self.snapshot)
 
@@ -149,17 +179,39 @@ class Studio(QObject):
         self.player.more_coming = False
         self.changed.emit()
 
+    def _travel(self, move: Callable[[], None]) -> None:
+        def page() -> tuple[int, View | None]:
+            return self.project.place, self.project.scene.view if self.project.scene else None
+
+        earlier = page()
+        move()
+        if page() != earlier:
+            self._open_scene()
+        self.recompute()
+
+    def _open_scene(self) -> None:
+        scene, view = self.project.scene, self.view_to_save
+        self._opening_view = (
+            scenes.opening_view(scene, view) if scene else scenes.without_scene(view)
+        )
+
     def _show(self, snapshot: Snapshot | None) -> None:
         if not snapshot:  # the worker is still planning
             return
         earlier, self.snapshot = self.snapshot, snapshot
         if earlier and earlier.units != snapshot.units:
-            self._drop_zooms(set(self.view.zooms))
+            self._drop_zooms({*self.view.zooms, *self._home_zooms})
         opening = self._opening_view if snapshot.project == self.project else None
         if opening:
             self.view, self._opening_view = opening, None
+            self._home_zooms = dict(opening.zooms)
         if max(self.view.pair) >= max(snapshot.problem.parameters, 2):
             self.view = replace(self.view, pair=(0, 1), zooms={})
+        known, self.topics = self.topics, side_topics(snapshot, self.view)
+        if opening:
+            known = self.topics if opening.tab else {}
+        if (tab := front_tab(self.topics, known, self.view.tab)) != self.view.tab:
+            self.view = replace(self.view, tab=tab)
         self.player.more_coming = self.computing
         self.player.follow(snapshot, self.view.unit, opening.cursor if opening else None)
         self.changed.emit()
@@ -167,6 +219,8 @@ class Studio(QObject):
     def _drop_zooms(self, plots: set[str]) -> None:
         kept = {name: zoom for name, zoom in self.view.zooms.items() if name not in plots}
         self.view = replace(self.view, zooms=kept)
+        for name in plots:
+            self._home_zooms.pop(name, None)
 
     def _back_out(self, error: Exception) -> None:
         could_go_back = self.document.can_undo

@@ -1,6 +1,6 @@
 """Colours and type, for light and dark."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib.resources import files
 from string import Template
@@ -31,6 +31,7 @@ class Theme:
     points: str
     valley: str  # the contour's lowest level
     ridge: str  # and its highest
+    fog: str  # what hides the contour from a blindfolded walker
     runs: tuple[str, ...]  # Okabe and Ito's palette, which colour-blind viewers can tell apart
     ink: float = 1.0  # how many times thicker than usual lines are drawn
 
@@ -54,6 +55,7 @@ LIGHT = Theme(
     points="#7d8a9c",
     valley="#fdfefe",
     ridge="#aebfd3",
+    fog="#566273",
     runs=("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222"),
 )
 DARK = Theme(
@@ -72,8 +74,42 @@ DARK = Theme(
     points="#8592a4",
     valley="#10151c",
     ridge="#41536b",
+    fog="#59616d",
     runs=("#ff8a33", "#56b4e9", "#22c393", "#e490be", "#f0e442", "#8f9dff", "#eeeeee"),
 )
+
+# A projector washes out pale greys and thin lines.
+_FOR_PROJECTOR = {
+    LIGHT: replace(
+        LIGHT,
+        name="light, projected",
+        border="#98a2b1",
+        grid="#d9dee6",
+        text="#000000",
+        muted="#27303d",
+        accent="#0b5394",
+        good="#00613f",
+        caution="#7a4b00",
+        bad="#b01812",
+        points="#4b5869",
+        ridge="#93aac6",
+        ink=1.35,
+    ),
+    DARK: replace(
+        DARK,
+        name="dark, projected",
+        window="#000000",
+        card="#0d1117",
+        border="#66748a",
+        grid="#303a48",
+        text="#ffffff",
+        muted="#d9e0ea",
+        points="#b4bfce",
+        valley="#05070a",
+        ridge="#4f6685",
+        ink=1.35,
+    ),
+}
 
 _current = LIGHT
 
@@ -108,11 +144,13 @@ def figures(pixels: int = 14, *, bold: bool = False) -> QFont:
     return result
 
 
-def choose(choice: str) -> None:
+def choose(choice: str, *, projected: bool = False) -> None:
     """Take up the "light", "dark" or "system" theme."""
     global _current
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     _current = DARK if choice == "dark" or (choice != "light" and system_is_dark) else LIGHT
+    if projected:
+        _current = _FOR_PROJECTOR[_current]
     if QApplication.font() != font():
         QApplication.setStyle("Fusion")
         QApplication.setFont(font())

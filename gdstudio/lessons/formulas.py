@@ -25,16 +25,18 @@ def typeset(tex: str, size: float, colour: str) -> Typeset | None:
     """None for what cannot be typeset, which is then best shown as it was typed."""
     if len(tex) > MAX_LENGTH or _DEFINITION.search(tex):
         return None
-    import ziamath
+    from ziamath.config import config
+    from ziamath.tex import tex2mml
+    from ziamath.zmath import Math
 
-    ziamath.config.svg2 = False  # Qt reads only the older, plainer SVG
+    config.svg2 = False  # Qt reads only the older, plainer SVG
     try:
-        formula = fromstring(ziamath.zmath.tex2mml(tex))
+        formula = fromstring(tex2mml(tex))
         words = [w for part in formula.iter() for w in " ".join(part.attrib.values()).split()]
         if not all(map(_MODEST.fullmatch, words)):
             return None
         formula.set("mathcolor", colour)
-        drawing = ziamath.Math(formula, size=size)
+        drawing = Math(formula, size=size)
         _, top, width, height = map(float, drawing.svgxml().attrib["viewBox"].split())
     except Exception:  # the parser has an error of its own for each kind of slip
         return None

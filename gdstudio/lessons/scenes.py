@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from gdstudio.files.card import USUAL_CONTROLS, Card
 from gdstudio.files.project import Lesson, Project, Scene, View
@@ -14,10 +15,30 @@ def go_to(project: Project, place: int) -> Project:
 
 def opening_view(scene: Scene, earlier: View | None = None) -> View:
     """A prediction hides what lies ahead. A blindfolded walk stays, to compare with the descent."""
-    view = replace(scene.view, show_ahead=scene.view.show_ahead and not scene.card.question)
+    secret = bool(scene.card.question) or scene.view.blindfold
+    view = replace(scene.view, show_ahead=scene.view.show_ahead and not secret)
     if earlier and earlier.blindfold and view.blindfold and not is_walk(scene.card, view):
         return replace(view, footsteps=earlier.footsteps)
     return view
+
+
+def without_scene(view: View) -> View:
+    """With everything back that only a scene can hide."""
+    return replace(_fresh(view), tiles=View().tiles, show_best=True, blindfold=False)
+
+
+def is_predicting(card: Card | None, view: View) -> bool:
+    return card is not None and card.question is not None and view.answer is None
+
+
+def usual_controls(project: Project) -> tuple[str, ...]:
+    """Those of the first screen that have an effect."""
+    plays_a_part = project.settings.plays_a_part
+    return tuple(
+        name
+        for name in USUAL_CONTROLS
+        if name == "playback" or (plays_a_part(name) and not (name == "noise" and project.data))
+    )
 
 
 def is_walk(card: Card | None, view: View) -> bool:
@@ -29,8 +50,7 @@ def capture(project: Project, view: View) -> Project:
     """Add what is on screen as a scene, after the current one."""
     scenes = list(project.lesson.scenes)
     place = project.place + bool(scenes)
-    usual = tuple(name for name in USUAL_CONTROLS if _applies(name, project))
-    controls = project.scene.card.controls if project.scene else usual
+    controls = project.scene.card.controls if project.scene else usual_controls(project)
     card = Card(f"Scene {len(scenes) + 1}", controls=controls)
     scenes.insert(place, Scene(card, project.setup, _fresh(view)))
     return _with_scenes(project, scenes, place)
@@ -43,6 +63,11 @@ def recapture(project: Project, view: View) -> Project:
 
 def write(project: Project, card: Card) -> Project:
     return _with_current(project, card=card)
+
+
+def arrange(project: Project, **view: Any) -> Project:
+    """Change what the current scene shows."""
+    return _with_current(project, view=replace(project.lesson.scenes[project.place].view, **view))
 
 
 def retitle(project: Project, title: str) -> Project:
@@ -65,19 +90,13 @@ def remove(project: Project) -> Project:
     return go_to(_with_scenes(project, scenes, place), place)
 
 
-def _applies(control: str, project: Project) -> bool:
-    if control == "playback":
-        return True
-    return project.settings.plays_a_part(control) and not (control == "noise" and project.data)
-
-
 def _fresh(view: View) -> View:
     return replace(view, answer=None, footsteps=())
 
 
-def _with_current(project: Project, **changes: object) -> Project:
+def _with_current(project: Project, **changes: Any) -> Project:
     scenes = list(project.lesson.scenes)
-    scenes[project.place] = replace(scenes[project.place], **changes)  # type: ignore[arg-type]
+    scenes[project.place] = replace(scenes[project.place], **changes)
     return _with_scenes(project, scenes, project.place)
 
 

@@ -157,7 +157,7 @@ def slider(rows, size, epochs, target):
     """From moving the α slider until the whole new run is on screen."""
     with opened(settings_for(rows, size, epochs)) as window:
         window.studio.player.scrub(1)
-        handle, rates = window.controls.alpha.slider, []
+        handle, rates = window.stage.controls.alpha.slider, []
 
         def move(value):
             handle.setValue(value)

@@ -107,11 +107,11 @@ def test_too_many_steps_are_refused_with_the_reason(app):
     app.type("epochs", "200000")
     app.click("Stochastic")
     assert "more than the limit" in app.verdict.reason.text()
-    assert app.window.controls.variant.buttons["batch"].isChecked()
+    assert app.window.stage.controls.variant.buttons["batch"].isChecked()
 
 
 def test_the_slider_marks_the_limit_where_runs_begin_to_diverge(app):
-    alpha = app.window.controls.alpha
+    alpha = app.window.stage.controls.alpha
     assert alpha.caption.text() == "Limit 0.969, exact for batch only"
     mark = alpha.share_of(0.96851)
     app.slide(alpha.slider, mark - 0.015)
@@ -126,7 +126,7 @@ def test_noise_rescales_the_same_draws_and_the_axes_hold(app):
         return data.y - 4 - 3 * data.x[:, 0]
 
     before, ranges = offsets(), app.board.data.canvas.ranges
-    app.slide(app.window.controls.noise.slider, 0.22)
+    app.slide(app.window.stage.controls.noise.slider, 0.22)
     assert app.settings.noise != 1
     assert offsets() == pytest.approx(before * app.settings.noise)
     assert app.board.data.canvas.ranges == ranges
@@ -180,7 +180,7 @@ def test_after_a_burst_of_changes_only_current_runs_were_ever_shown(app):
     app.type("epochs", 5000)
     shown = []
     app.studio.changed.connect(lambda: shown.append(app.run.plan.settings == app.settings))
-    slider = app.window.controls.alpha.slider
+    slider = app.window.stage.controls.alpha.slider
     for value in range(3000, 6500, 35):
         slider.setValue(value)
         app.qtbot.wait(value % 4)

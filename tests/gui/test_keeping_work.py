@@ -29,7 +29,7 @@ def python(code, *arguments, **environment):
 
 
 def test_a_slider_drag_is_one_edit(app):
-    slider = app.window.controls.alpha.slider
+    slider = app.window.stage.controls.alpha.slider
     app.slide(slider, 0.3, 0.4, 0.5, settle_each=True)
     first = app.run.alpha
     app.slide(slider, 0.65, 0.7, settle_each=True)
@@ -139,8 +139,8 @@ def test_unsaved_work_is_offered_after_a_crash(open_window, own_folder):
 def test_an_unexpected_error_is_logged_and_the_app_stays_up(app):
     reporter = CrashReporter(app.window)
     try:
-        app.window.transport.forward.clicked.connect(lambda: 1 / 0)
-        app.click(app.window.transport.forward)
+        app.window.stage.transport.forward.clicked.connect(lambda: 1 / 0)
+        app.click(app.window.stage.transport.forward)
     finally:
         reporter.close()
     assert str(log_path()) in app.message()

@@ -189,7 +189,7 @@ def test_costs_recorded_at_only_some_steps_still_read_exactly(open_window):
 def test_each_surface_is_drawn_flat_and_in_relief(app, surface):
     app.unfold("Model")
     pick(app, "surface", surface)
-    assert not app.window.controls.variant.isEnabled() and not app.field("noise").isEnabled()
+    assert not app.window.stage.controls.variant.isEnabled() and not app.field("noise").isEnabled()
     assert app.field("condition").isVisible() == (surface == "bowl")
     relief = app.window.findChild(Relief)
     at_start = pixels(relief.grab())

@@ -23,7 +23,7 @@ def test_a_two_column_file_just_opens_and_converges(app, tmp_path):
     expected = np.polyfit([240000, 139800, 22899], [3650.5, 3800, 7990], 1)[::-1]
     assert app.run.theta == pytest.approx(expected, rel=1e-5)
     assert app.verdict.outcome.text() == "Converged"
-    notes = app.window.controls.notes.text()
+    notes = app.window.stage.controls.notes.text()
     assert "1 of 4 rows" in notes and "standardized" in notes
     assert not app.field("noise").isEnabled()
     app.answering(choose_columns(["price"], "km"))
@@ -165,7 +165,7 @@ def test_scaling_is_named_offered_and_shown(app):
         app.run.theta[1] * design[:, 1].std(), rel=1e-3
     )
     assert f"{app.run.theta[1]:#.4g}x" in app.readouts["Line"]
-    app.slide(app.window.controls.alpha.slider, 0.6)
+    app.slide(app.window.stage.controls.alpha.slider, 0.6)
     assert app.run.scale == "standardize"
 
 

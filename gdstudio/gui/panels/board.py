@@ -1,13 +1,15 @@
 """The three plots, and whatever has been unfolded beside them."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from gdstudio.document.snapshot import Snapshot
+from gdstudio.files.project import TILES, Tile
 from gdstudio.gui import theme
 from gdstudio.gui.panels.plot_panel import PlotPanel
+from gdstudio.gui.panels.tile_frame import TileFrame
 from gdstudio.gui.panels.upper_tiles import CostTile, FitTile
 from gdstudio.gui.plots.history_plot import uses_log_work
 from gdstudio.gui.plots.loss_plot import LossPlot, can_log_cost
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 GAP = 8
 _NARROWEST_LOSS = 270
+_ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 
 
 class Board(QWidget):
@@ -28,13 +31,9 @@ class Board(QWidget):
         super().__init__()
         self._studio = studio
         self.fit_tile, self.cost_tile = FitTile(studio), CostTile(studio)
-        self.data, self.contour, self.loss = (
-            self.fit_tile.data,
-            self.cost_tile.contour,
-            LossPlot(studio),
-        )
+        self.data, self.contour = self.fit_tile.data, self.cost_tile.contour
+        self.loss = LossPlot(studio)
         self.side: SidePanel | None = None  # built on first use, so launching does not wait
-        self._side_card: QFrame | None = None
         self.contour.hovered.connect(self.data.preview)
 
         self.log_cost = chip(
@@ -49,73 +48,96 @@ class Board(QWidget):
         self.run_key = Key(centred=True)
         self._key_card = card(column(self.run_key), (12, 2, 12, 2))
         self._key_card.hide()
-        self._lower = row(_tile(loss), gap=GAP)
-        upper = row(_tile(self.fit_tile), _tile(self.cost_tile), gap=GAP)
-        self._rows = column(self._key_card, upper, self._lower, gap=GAP)
-        self.setLayout(self._rows)
+        self.frames: dict[Tile, TileFrame] = {}
+        self._upper = row(
+            self._frame("fit", self.fit_tile), self._frame("cost", self.cost_tile), gap=GAP
+        )
+        self._lower = row(self._frame("loss", loss), gap=GAP)
+        self._rows = column(self._upper, self._lower, gap=GAP)
+        layout = column(self._key_card, self._rows, gap=GAP)
+        layout.setStretchFactor(self._rows, 1)
+        self.setLayout(layout)
         self._share_room()
         studio.changed.connect(self._refresh)
+
+    @property
+    def available(self) -> list[Tile]:
+        """The tiles that the view allows and that have something to show."""
+        view, topics = self._studio.view, self._studio.topics
+        tiles = [tile for tile in TILES if tile in view.tiles and (tile != "side" or topics)]
+        return tiles or ["loss"]
+
+    @property
+    def shown(self) -> list[Tile]:
+        enlarged = self._studio.view.enlarged
+        return [enlarged] if enlarged in self.available else self.available
+
+    def enlarge_next(self) -> None:
+        """Each tile alone in turn, and then all again."""
+        turns: list[Tile | None] = [*self.available, None]
+        enlarged = self._studio.view.enlarged
+        self._studio.set_view(
+            enlarged=turns[turns[:-1].index(enlarged) + 1] if enlarged in turns[:-1] else turns[0]
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_room()
 
+    def _frame(self, tile: Tile, contents: QWidget) -> TileFrame:
+        self.frames[tile] = TileFrame(contents, partial(self._toggle_enlarged, tile))
+        return self.frames[tile]
+
+    def _toggle_enlarged(self, tile: Tile) -> None:
+        self._studio.set_view(enlarged=None if self._studio.view.enlarged == tile else tile)
+
     def _refresh(self) -> None:
         if not (snapshot := self._studio.snapshot):
             return
+        view, colours = self._studio.view, theme.current()
         self.log_cost.setEnabled(can_log_cost(snapshot))
-        self.log_cost.setChecked(self._studio.view.log_cost and can_log_cost(snapshot))
+        self.log_cost.setChecked(view.log_cost and can_log_cost(snapshot))
         self.log_work.setChecked(uses_log_work(self._studio))
-        colours, shown = theme.current(), sorted(snapshot.shown, key=lambda each: each.index)
         self.run_key.show_entries(
             [
                 KeyEntry(
                     snapshot.names[s.index], colours.run_colour(s.look), theme.run_shape(s.look)
                 )
-                for s in shown
+                for s in sorted(snapshot.shown, key=lambda each: each.index)
             ]
         )
-        topics = self._side_topics(snapshot)
-        if topics and not self.side:
+        shown = self.shown
+        if "side" in shown:
+            self._built_side().show_tabs(list(self._studio.topics), view.tab)
+        for tile, frame in self.frames.items():
+            frame.setVisible(tile in shown)
+            frame.offer_switch(len(self.available) > 1, enlarged=len(shown) == 1)
+        self._share_room()
+
+    def _built_side(self) -> "SidePanel":
+        if not self.side:
             from gdstudio.gui.panels.side_panel import SidePanel
 
             self.side = SidePanel(self._studio)
-            self.side.tabs.currentChanged.connect(self._share_room)
-            self._side_card = _tile(self.side)
-            self._lower.addWidget(self._side_card)
-        if self.side and self._side_card:
-            self.side.show_topics(topics)
-            self._side_card.setVisible(bool(topics))
-        self._share_room()
+            self._lower.addWidget(self._frame("side", self.side))
+        return self.side
 
-    def _side_topics(self, snapshot: Snapshot) -> dict[str, object]:
-        """The side panel's tabs that apply, each with what it is about."""
-        view, many = self._studio.view, snapshot.problem.parameters > 2
-        topics = {
-            "Values": many,
-            "Parameters": many,
-            "Runs": len(snapshot.runs) > 1,
-            "Rate": any(entry.settings.schedule != "constant" for entry in snapshot.project.runs),
-            "Sweep": view.sweep,
-            "This step": view.inside,
-        }
-        return {title: topic for title, topic in topics.items() if topic}
-
-    def _share_room(self, *_: int) -> None:
-        with_side = self._side_card is not None and not self._side_card.isHidden()
-        short = self.height() < 420
+    def _share_room(self) -> None:
+        shown, short = self.shown, self.height() < 420
+        with_side = "side" in shown
         # In a short window the table of runs has to serve as their key.
-        self._key_card.setVisible(len(self._studio.project.runs) > 1 and not short)
-        self._rows.setStretch(1, 52 if short else 55 if with_side else 62)
-        self._rows.setStretch(2, 48 if short else 45 if with_side else 38)
+        several = len(self._studio.project.runs) > 1
+        self._key_card.setVisible(several and not (short and with_side and len(shown) > 2))
+        # A lone pair goes whichever way leaves the two closer to square.
+        pair = len(shown) == 2
+        way = _ACROSS if self.width() > 1.2 * self.height() and not with_side else _DOWN
+        self._rows.setDirection(way if pair else _DOWN)
+        for layout in (self._upper, self._lower):
+            layout.setDirection(way if pair else _ACROSS)
+        upper = 52 if short or pair else 55 if with_side else 62
+        self._rows.setStretch(0, upper * bool({"fit", "cost"} & {*shown}))
+        self._rows.setStretch(1, (100 - upper) * bool({"loss", "side"} & {*shown}))
         side = self.width() // 2
-        if self.side:
+        if self.side and not pair:
             side = max(side, min(self.side.wanted_width, self.width() - _NARROWEST_LOSS))
         self._lower.setStretch(0, self.width() - side)
         self._lower.setStretch(1, side)
-
-
-def _tile(contents: QWidget) -> QFrame:
-    """Tiles share the room evenly, whatever is in them."""
-    tile = card(column(contents), (12, 8, 10, 6))
-    tile.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-    return tile

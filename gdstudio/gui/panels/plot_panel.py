@@ -11,7 +11,12 @@ class PlotPanel(QWidget):
     def __init__(self, plot: Plot, before: QWidget | None = None, *after: QWidget) -> None:
         super().__init__()
         self.plot, self.key = plot, Key()
-        self.unzoom = button("Reset view", plot.reset_zoom, "Undo panning and zooming.", "chip")
+        self.unzoom = button(
+            "Reset view",
+            lambda: plot.studio.reset_zoom(plot.key),
+            "Undo panning and zooming.",
+            "chip",
+        )
         self.unzoom.hide()
         header = QWidget()
         header.setFixedHeight(26)
@@ -23,4 +28,5 @@ class PlotPanel(QWidget):
     def _refresh(self) -> None:
         if self.isVisible() and (snapshot := self.plot.studio.snapshot):
             self.key.show_entries(self.plot.legend(snapshot))
-            self.unzoom.setVisible(self.plot.key in self.plot.studio.view.zooms)
+            studio, key = self.plot.studio, self.plot.key
+            self.unzoom.setVisible(studio.view.zooms.get(key) != studio.home_zooms.get(key))

@@ -17,6 +17,7 @@ from gdstudio.gui.widgets.basics import explain, painting
 from gdstudio.gui.worker import Deferred
 
 _CAPTION_HEIGHT = 17
+_EQUATION_WIDTH = 150
 _QUICK_ROWS = 30_000
 _EQUATIONS = ("Line", "Fit", "Surface")
 
@@ -28,6 +29,7 @@ class Readouts(QWidget):
         self.values: dict[str, str] = {}
         self._widths: list[int] = []
         self._brief = False  # symbols in place of long column names
+        self._cramped = False
         self._symbols: dict[int, str] = {}
         self._scores: Deferred[dict[str, str]] = Deferred(self)
         self._scores.arrived.connect(self._follow_cursor)
@@ -77,10 +79,15 @@ class Readouts(QWidget):
             for caption, value in last.items()
         ]
         self._brief = sum(widths) + 30 > self.width()
+        stretchy = next(caption for caption in last if caption in _EQUATIONS)
+        place = list(last).index(stretchy)
+        self._cramped = self.width() - (sum(widths) - widths[place]) < _EQUATION_WIDTH
+        if self._cramped:  # the parameters beside it say the same
+            del widths[place]
+            place -= 1
         gap = min(max(self.width() - sum(widths), 0) // (len(widths) + 1), 60)
         self._widths = [width + gap for width in widths]
-        stretchy = next(caption for caption in last if caption in _EQUATIONS)
-        self._widths[list(last).index(stretchy)] += self.width() - sum(self._widths)
+        self._widths[place] += self.width() - sum(self._widths)
         explain(self, f"At the last step, {last[stretchy]}")
         self.setAccessibleDescription(f"At the last step, {last[stretchy]}")
         self._follow_cursor()
@@ -93,6 +100,8 @@ class Readouts(QWidget):
         quick = len(snapshot.problem.objective.whole_set.y) <= _QUICK_ROWS
         scores = self._scores.get((run.plan, step), lambda _: _scores(run, step), quick=quick)
         values = self._read(snapshot, step) | (scores or dict.fromkeys(_score_names(run), "…"))
+        if self._cramped:
+            values = {name: text for name, text in values.items() if name not in _EQUATIONS}
         if values != self.values:
             self.values = values
             self.update(QRect(0, _CAPTION_HEIGHT, self.width(), self.height()))

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from gdstudio.document import edits
+from gdstudio.gui.panels.segment_fields import UnitField
 from gdstudio.gui.run_actions import RunActions
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import button, check_box, column, explain, label, row
-from gdstudio.gui.widgets.segments import Segments
+from gdstudio.gui.widgets.basics import button, check_box, column, row
 
 _REPLACES = "Replaces the runs; Undo brings them back."
 
@@ -15,11 +15,7 @@ class RunsSection(QWidget):
     def __init__(self, studio: Studio, runs: RunActions) -> None:
         super().__init__()
         self._studio = studio
-        self.unit = Segments(
-            {"steps": "Steps", "epochs": "Epochs", "examples": "Examples"},
-            lambda unit: studio.set_view(unit=unit),
-        )
-        explain(self.unit, "What counts as equal work. The winner of a race depends on it.")
+        self.unit = UnitField(studio)
         self.shared = check_box(
             "Share data, start and seed",
             lambda on: studio.edit(lambda project: edits.share(project, on)),
@@ -45,7 +41,6 @@ class RunsSection(QWidget):
                 ),
                 gap=6,
             ),
-            label("Count work in", muted=True),
             self.unit,
             self.shared,
             gap=6,
@@ -54,5 +49,4 @@ class RunsSection(QWidget):
         studio.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        self.unit.show_choice(self._studio.view.unit)
         self.shared.setChecked(self._studio.project.shared)

@@ -19,7 +19,7 @@ from gdstudio.gui.widgets.basics import button, column, icon_button, row
 class SidePanel(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
-        self._topics: dict[str, object] = {}
+        self._titles: list[str] = []
         self.values, self.parameters = ValuesTable(studio), ParameterPlot(studio)
         self.table, self.rate = RunsTable(studio), RatePlot(studio)
         self.sweep, self.inside = SweepPlot(studio), InsidePanel(studio)
@@ -52,7 +52,8 @@ class SidePanel(QWidget):
         header = row(self.tabs, *(tool for group in self._tools.values() for tool in group), gap=4)
         header.setStretchFactor(self.tabs, 1)
         self.setLayout(column(header, self._stack, gap=2))
-        self.tabs.currentChanged.connect(self._turn_to)
+        self.tabs.setAccessibleName("Side panel")
+        self.tabs.currentChanged.connect(lambda index: studio.set_view(tab=self._titles[index]))
 
     @property
     def wanted_width(self) -> int:
@@ -60,25 +61,16 @@ class SidePanel(QWidget):
         page = self._stack.currentWidget()
         return 900 if page is self.inside else 470 if page in (self.table, self.values) else 0
 
-    def show_topics(self, topics: dict[str, object]) -> None:
-        """A tab whose topic is new comes forward."""
-        earlier, self._topics = self._topics, topics
-        if topics == earlier or not topics:
-            return
-        fresh = [title for title, topic in topics.items() if topic != earlier.get(title)]
-        current = self.tabs.tabText(self.tabs.currentIndex())
-        front = fresh[-1] if fresh else current if current in topics else list(topics)[-1]
+    def show_tabs(self, titles: list[str], front: str) -> None:
         self.tabs.blockSignals(True)
-        while self.tabs.count():
-            self.tabs.removeTab(0)
-        for title in topics:
-            self.tabs.addTab(title)
-        self.tabs.setCurrentIndex(list(topics).index(front))
+        if titles != self._titles:
+            self._titles = titles
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for title in titles:
+                self.tabs.addTab(title)
+        self.tabs.setCurrentIndex(titles.index(front))
         self.tabs.blockSignals(False)
-        self._turn_to(self.tabs.currentIndex())
-
-    def _turn_to(self, index: int) -> None:
-        front = self.tabs.tabText(index)
         self._stack.setCurrentWidget(self._pages[front])
         for title, tools in self._tools.items():
             for tool in tools:

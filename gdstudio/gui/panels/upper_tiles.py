@@ -90,6 +90,12 @@ class CostTile(_Tile):
         switches = *self.pair_boxes, *self.maps.values()
         self._turn_to("contour", lambda: PlotPanel(self.contour, self._title, *switches))
 
+    def nudge(self, across: int, down: int) -> None:
+        """Move the start, or whoever is walking blindfolded."""
+        page = self.currentWidget()
+        if isinstance(page, PlotPanel) and isinstance(page.plot, ContourPlot):
+            page.plot.nudge_start(across, down)
+
     def _refresh(self) -> None:
         if not (snapshot := self._studio.snapshot):
             return
@@ -98,6 +104,10 @@ class CostTile(_Tile):
             from gdstudio.gui.plots.parabola_plot import ParabolaPlot
 
             self._turn_to("parabola", lambda: self._titled(ParabolaPlot(self._studio)))
+        elif view.blindfold:
+            from gdstudio.gui.plots.blindfold_plot import blindfold_panel
+
+            self._turn_to("blindfold", lambda: blindfold_panel(self._studio))
         elif view.relief and snapshot.problem.rows:
             flatten = partial(self._studio.set_view, relief=False)
             self._turn_to(

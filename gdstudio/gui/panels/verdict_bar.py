@@ -9,7 +9,7 @@ from gdstudio.core.numbers import count
 from gdstudio.core.verdict import Fix
 from gdstudio.gui import theme
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import button, explain, icon, label, row
+from gdstudio.gui.widgets.basics import announce, button, explain, icon, label, row
 
 _MOODS = {"Converged": "good", "Diverged": "bad", "Undefined": "bad", "Not changed": "bad"}
 
@@ -41,6 +41,7 @@ class VerdictBar(QWidget):
         studio.changed.connect(self._refresh)
         studio.refused.connect(self._show_refusal)
         studio.player.moved.connect(self._reveal_at_end)
+        studio.player.ended.connect(self._announce_end)
 
     def _refresh(self) -> None:
         self._slow.stop()
@@ -60,9 +61,12 @@ class VerdictBar(QWidget):
         elif not (verdict := snapshot.run.verdict) or not snapshot.finished:
             self._say("Stopped", f"{count(snapshot.run.steps, 'step')} were made.", self.restart)
         elif self._withheld:
-            self._say("Predict", "What will happen? The verdict appears at the end of the run.")
+            when = "once you have answered" if studio.predicting else "at the end of the run"
+            self._say("Predict", f"The verdict appears {when}.")
         else:
-            self._fixes = verdict.fixes
+            self._fixes = (
+                () if studio.card else verdict.fixes
+            )  # a lesson leaves that to the student
             for widget, fix in zip(self.fix_buttons, self._fixes, strict=False):
                 widget.setText(fix.label)
             self._say(verdict.outcome, verdict.reason, *self.fix_buttons[: len(self._fixes)])
@@ -72,15 +76,20 @@ class VerdictBar(QWidget):
             self._slow.start()
 
     def _should_withhold(self) -> bool:
-        return not (self._studio.view.show_ahead or self._studio.player.at_end)
+        studio = self._studio
+        return studio.predicting or not (studio.view.show_ahead or studio.player.at_end)
 
     def _reveal_at_end(self) -> None:
         if self._withheld != self._should_withhold():
             self._refresh()
 
+    def _announce_end(self) -> None:
+        announce(self, f"The run has ended. {self.outcome.text()}. {self.reason.text()}")
+
     def _show_refusal(self, reason: str) -> None:
         self._slow.stop()
         self._say("Not changed", f"{reason}.")
+        announce(self, f"Not changed: {reason}")
 
     def _say(self, outcome: str, reason: str, *extras: QWidget) -> None:
         colours, mood = theme.current(), _MOODS.get(outcome, "caution")
@@ -90,9 +99,7 @@ class VerdictBar(QWidget):
         style = f"color: {colour}"
         if style != self.outcome.styleSheet():
             self.outcome.setStyleSheet(style)
-            self._badge.setPixmap(
-                icon(mood, colour).pixmap(QSize(20, 20), self.devicePixelRatioF())
-            )
+            self._badge.setPixmap(icon(mood, colour).pixmap(QSize(20, 20), theme.pixel_ratio(self)))
         self.outcome.setText(outcome)
         self.reason.setText(reason[:1].upper() + reason[1:])
         explain(self.reason, self.reason.text())

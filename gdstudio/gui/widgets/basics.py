@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cache
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QColor, QIcon, QPainter
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -28,6 +28,11 @@ Part = QWidget | QLayout | None
 def explain(widget: QWidget, tip: str) -> None:
     """Qt reads tooltips as HTML, so the text is escaped here; a paragraph makes it wrap."""
     widget.setToolTip(f"<p>{html.escape(tip, quote=False)}</p>" if tip else "")
+
+
+def announce(widget: QWidget, text: str) -> None:
+    """Have a screen reader say this."""
+    QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(widget, text))
 
 
 def label(text: str = "", *, muted: bool = False, bold: bool = False, wrap: bool = False) -> QLabel:

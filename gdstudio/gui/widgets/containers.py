@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 
 from gdstudio.gui import theme
 from gdstudio.gui.widgets.basics import button, column, icon
@@ -16,6 +16,33 @@ def card(layout: QLayout, margins: tuple[int, int, int, int] = (12, 8, 12, 8)) -
     layout.setContentsMargins(*margins)
     frame.setLayout(layout)
     return frame
+
+
+class Scroller(QScrollArea):
+    """A column of fixed width, with room beside it for a scroll bar."""
+
+    def __init__(self, layout: QLayout, width: int) -> None:
+        super().__init__()
+        self.sheet = QWidget()
+        self.sheet.setLayout(layout)
+        self.sheet.setFixedWidth(width)
+        self.setWidget(self.sheet)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedWidth(width + 12)
+
+
+def chain_tabs(*parts: QWidget) -> None:
+    """Have Tab go through these, and what is in them, in this order."""
+    stops = [
+        widget
+        for part in parts
+        for widget in (part, *part.findChildren(QWidget))
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is part.window()
+    ]
+    for first, second in pairwise(stops):
+        QWidget.setTabOrder(first, second)
 
 
 class Section(QWidget):
@@ -43,12 +70,6 @@ class Section(QWidget):
             self.contents.setContentsMargins(0, 0, 0, 12)
             self._layout.addWidget(self.contents)
             # Tab should reach them straight after their heading, not last of all.
-            stops = [
-                w
-                for w in self.contents.findChildren(QWidget)
-                if w.focusPolicy() & Qt.FocusPolicy.TabFocus and w.window() is self.window()
-            ]
-            for first, second in pairwise([self.heading, *stops]):
-                self.setTabOrder(first, second)
+            chain_tabs(self.heading, self.contents)
         if self.contents:
             self.contents.setVisible(unfolded)

@@ -1,0 +1,146 @@
+"""The form in which a teacher writes a scene's words, question and goal."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
+
+from gdstudio.core.kinds import Real
+from gdstudio.core.numbers import show_exactly
+from gdstudio.core.settings import SPECS
+from gdstudio.files.card import CONTROLS, MAX_TITLE_LENGTH, USUAL_CONTROLS, Card, Goal, Question
+from gdstudio.gui.widgets.basics import button, check_box, choice_box, column, label, row, select
+from gdstudio.gui.widgets.text_field import TextField
+
+_MEASURES = {
+    "by-hand": "Cost by hand",
+    "final-cost": "Final cost",
+    "steps": "Steps to arrive",
+    "examples": "Examples to arrive",
+}
+_CONTROL_NAMES = {"playback": "Play buttons and verdict", "unit": "Count work in"} | {
+    name: spec.label for name, spec in SPECS.items()
+}
+
+
+class CardForm(QWidget):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._filling = False
+        self._controls: tuple[str, ...] = ()
+        self.title = QLineEdit(placeholderText="Title")
+        self.title.setAccessibleName("Scene title")
+        self.title.setMaxLength(MAX_TITLE_LENGTH)
+        self.title.textEdited.connect(self._changed)
+        self.text = self._box("Text", r"Text, with **bold** and $\alpha^2$ formulas", 96)
+        self.controls = button("Controls on show…", lambda: None)
+        menu = QMenu(self.controls)
+        self.switches = {}
+        for name in (*USUAL_CONTROLS, *(n for n in CONTROLS if n not in USUAL_CONTROLS)):
+            if name == "unit":
+                menu.addSeparator()
+            self.switches[name] = switch = menu.addAction(_CONTROL_NAMES[name])
+            switch.setCheckable(True)
+            switch.triggered.connect(self._changed)
+        self.controls.setMenu(menu)
+
+        self.asks = check_box("Ask for a prediction", self._changed, "Before the run is revealed.")
+        self.prompt = self._box("Question", "Question", 48)
+        self.choices = self._box("Choices", "Choices, one a line", 72)
+        self.right = choice_box(
+            "Right answer", {str(n): f"{c} is right" for n, c in enumerate("ABCDE")}, self._changed
+        )
+        self.explanation = self._box("Explanation", "Explanation, shown afterwards", 72)
+        self._question = QWidget()
+        self._question.setLayout(
+            column(self.prompt, self.choices, self.right, self.explanation, gap=6)
+        )
+
+        self.aims = check_box("Set a goal", self._changed, "The run is checked against it.")
+        self.measure = choice_box("What the goal measures", _MEASURES, self._changed)
+        self.at_most = TextField("The goal: at most", 70)
+        self.at_most.entered.connect(self._enter_goal)
+        self._goal_text = "1"
+        self._goal = QWidget()
+        self._goal.setLayout(row(self.measure, label("≤"), self.at_most, gap=6))
+        self.setLayout(
+            column(
+                self.title,
+                self.text,
+                self.controls,
+                self.asks,
+                self._question,
+                self.aims,
+                self._goal,
+                gap=6,
+            )
+        )
+
+    def card(self) -> Card:
+        """Raises ValueError while the form does not make one."""
+        ticked = [name for name, switch in self.switches.items() if switch.isChecked()]
+        controls = dict.fromkeys([*(name for name in self._controls if name in ticked), *ticked])
+        question = goal = None
+        if self.asks.isChecked():
+            choices = tuple(filter(None, map(str.strip, self.choices.toPlainText().split("\n"))))
+            right = max(0, min(self.right.currentIndex(), len(choices) - 1))
+            question = Question(
+                self.prompt.toPlainText(), choices, right, self.explanation.toPlainText()
+            )
+        if self.aims.isChecked():
+            try:
+                goal = Goal(self.measure.currentData(), Real(-1e150, 1e150).read(self._goal_text))
+            except ValueError as error:
+                raise ValueError(f"the goal {error}") from None
+        return Card(self.title.text(), self.text.toPlainText(), tuple(controls), question, goal)
+
+    def show_card(self, card: Card) -> None:
+        """What is being typed is left alone, unless it differs in substance."""
+        try:
+            differs = card != self.card()
+        except ValueError:
+            differs = True
+        if differs:
+            self._filling = True
+            self._fill(card)
+            self._filling = False
+        self._question.setVisible(card.question is not None)
+        self._goal.setVisible(card.goal is not None)
+        self.at_most.show_text(self._goal_text)
+        if card.question:
+            self.right.setVisible(bool(card.question.choices))
+            select(self.right, str(card.question.right))
+
+    def _fill(self, card: Card) -> None:
+        question, goal = card.question or Question(""), card.goal or Goal("final-cost", 1)
+        self._controls, self._goal_text = card.controls, show_exactly(goal.at_most)
+        self.title.setText(card.title)
+        texts = {
+            self.text: card.text,
+            self.prompt: question.prompt,
+            self.choices: "\n".join(question.choices),
+            self.explanation: question.explanation,
+        }
+        for box, text in texts.items():
+            if box.toPlainText() != text:
+                box.setPlainText(text)
+        for name, switch in self.switches.items():
+            switch.setChecked(name in card.controls)
+        self.asks.setChecked(card.question is not None)
+        self.aims.setChecked(card.goal is not None)
+        select(self.measure, goal.measure)
+
+    def _box(self, name: str, hint: str, height: int) -> QPlainTextEdit:
+        box = QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
+        box.setAccessibleName(name)
+        box.setFixedHeight(height)
+        box.textChanged.connect(self._changed)
+        return box
+
+    def _enter_goal(self, text: str) -> None:
+        self._goal_text = text
+        self._changed()
+
+    def _changed(self, *_: object) -> None:
+        if not self._filling:
+            self.edited.emit()

@@ -1,0 +1,132 @@
+"""The left-hand panel during a lesson or a presentation: the scene's words, task and controls."""
+
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from gdstudio.document.snapshot import Snapshot
+from gdstudio.files.card import Card
+from gdstudio.gui import theme
+from gdstudio.gui.lesson.actions import LessonActions
+from gdstudio.gui.lesson.prose import Formulas, Prose, formulas_in
+from gdstudio.gui.lesson.scene_controls import SceneControls
+from gdstudio.gui.lesson.tasks import Outcome, Prediction
+from gdstudio.gui.panels.controls import SIDE_WIDTH
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import STRETCH, announce, button, column, label, row
+from gdstudio.gui.widgets.containers import Scroller, chain_tabs
+from gdstudio.gui.worker import Deferred
+from gdstudio.lessons import goals
+from gdstudio.lessons.markup import plain
+from gdstudio.lessons.scenes import usual_controls
+
+_TYPE_SIZES = (17, 16, 15, 14, 13)  # the largest that needs no scrolling is used
+
+
+class LessonPanel(QWidget):
+    def __init__(self, studio: Studio, lessons: LessonActions) -> None:
+        super().__init__()
+        self._studio, self._lessons = studio, lessons
+        self._formulas: Deferred[Formulas] = Deferred(self)
+        self._formulas.arrived.connect(self._refresh)
+        self._written: object = None
+        self._page: object = None
+        self.title, self.text = label(wrap=True), Prose(SIDE_WIDTH)
+        self.title.setFont(theme.font(19, bold=True))
+        self.prediction, self.goal = Prediction(SIDE_WIDTH, lessons.answer), Outcome(SIDE_WIDTH)
+        self.whose, self.controls = label(muted=True), SceneControls(studio)
+        parts = self.title, self.text, self.prediction, self.goal, self.whose, self.controls
+        self.scroller = Scroller(column(*parts, STRETCH, gap=9), SIDE_WIDTH)
+        self._sheet = self.scroller.sheet
+
+        self.back = button("Back", lessons.back, "The scene before (Page Up)")
+        self.next = button("Next", lessons.forward, "Page Down", "primary")
+        self.count = label(muted=True)
+        self._turning = QWidget()
+        self._turning.setFixedWidth(SIDE_WIDTH)
+        self._turning.setLayout(row(self.back, STRETCH, self.count, STRETCH, self.next))
+        self.setLayout(column(self.scroller, self._turning, gap=6))
+        studio.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        studio, snapshot = self._studio, self._studio.snapshot
+        if not snapshot or not self.isVisible():
+            return
+        card = studio.card or Card(controls=usual_controls(snapshot.project))
+        asked = (card.question.prompt, card.question.explanation) if card.question else ()
+        texts, colour = (card.text, *asked), theme.current().text
+        formulas = self._formulas.get(
+            (texts, colour), lambda _: formulas_in(texts, colour), quick="$" not in "".join(texts)
+        )
+        if formulas is None:
+            return
+        self._show_goal(card, snapshot)
+        self._show_place(snapshot)
+        # Only when the words change: a slider's every move must not lay them out again.
+        written = card, studio.view.answer, colour, self.height(), theme.pixel_ratio(self)
+        self.whose.setText(f"Editing {snapshot.names[snapshot.project.selected]}")
+        if (written, len(snapshot.runs)) != self._written:
+            self._written = written, len(snapshot.runs)
+            self._write(card, formulas, several=len(snapshot.runs) > 1)
+        if (page := (studio.document, snapshot.project.place)) != self._page:
+            self._page = page
+            self.scroller.verticalScrollBar().setValue(0)
+            announce(self, plain("\n\n".join([card.title, *texts[:2]])))
+
+    def _write(self, card: Card, formulas: Formulas, *, several: bool) -> None:
+        question, answer = card.question, self._studio.view.answer
+        self.title.setText(card.title)
+        self.title.setVisible(bool(card.title))
+        self.prediction.setVisible(question is not None)
+        self.controls.show_only(() if self._studio.predicting else card.controls)
+        self.whose.setVisible(several and bool(set(self.controls.names) - {"unit"}))
+        explained = question is not None and answer is not None and bool(question.explanation)
+        room = self.height() - (self._turning.sizeHint().height() + 6) * bool(self._studio.card)
+        for pixels in _TYPE_SIZES:
+            self.text.show_text("" if explained else card.text, formulas, pixels)
+            if question:
+                self.prediction.show_question(question, answer, formulas, pixels)
+            if self._height_needed() <= room:
+                break
+        chain_tabs(
+            self.prediction,
+            *map(self.controls.blocks.__getitem__, self.controls.names),
+            self._turning,
+        )
+
+    def _height_needed(self) -> int:
+        for part in (
+            self.prediction.outcome,
+            self.prediction,
+            self.goal,
+            self.controls,
+            self._sheet,
+        ):
+            if layout := part.layout():
+                layout.invalidate()
+                layout.activate()
+        return max(self._sheet.heightForWidth(SIDE_WIDTH), self._sheet.minimumSizeHint().height())
+
+    def _show_goal(self, card: Card, snapshot: Snapshot) -> None:
+        view, colours = self._studio.view, theme.current()
+        self.goal.setVisible(card.goal is not None and not self._studio.predicting)
+        if card.goal:
+            met, so_far = goals.standing(card.goal, snapshot.run, view)
+            badge = ("good", colours.good) if met else ("goal", colours.accent)
+            detail = f"Done: {so_far}" if met else so_far.capitalize()
+            self.goal.say(*badge, goals.aim(card.goal, view), detail)
+
+    def _show_place(self, snapshot: Snapshot) -> None:
+        place, scenes = snapshot.project.place, len(snapshot.project.lesson.scenes)
+        self._turning.setVisible(scenes > 0)
+        self.count.setText(f"{place + 1} of {scenes}")
+        self.back.setEnabled(place > 0 or bool(self._lessons.neighbour(-1)))
+        within, beyond = place + 1 < scenes, bool(self._lessons.neighbour(1))
+        onward = "Next lesson" if beyond and not within else "Next"
+        self.next.setText("Reveal" if self._studio.predicting else onward)
+        self.next.setEnabled(self._studio.predicting or within or beyond)

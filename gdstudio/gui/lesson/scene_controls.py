@@ -1,0 +1,58 @@
+"""Just the controls that a scene asks for."""
+
+from PySide6.QtWidgets import QWidget
+
+from gdstudio.gui.panels.fields import Field
+from gdstudio.gui.panels.segment_fields import UnitField, VariantField
+from gdstudio.gui.panels.slider_fields import (
+    AlphaField,
+    BatchSizeField,
+    ConditionField,
+    NoiseField,
+)
+from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.basics import column
+
+_SLIDERS = {
+    "alpha": AlphaField,
+    "batch_size": BatchSizeField,
+    "noise": NoiseField,
+    "condition": ConditionField,
+}
+
+
+class SceneControls(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self.names: tuple[str, ...] = ()
+        self.blocks: dict[str, QWidget] = {}
+        self._layout = column(gap=10)
+        self.setLayout(self._layout)
+
+    def show_only(self, names: tuple[str, ...]) -> None:
+        names = tuple(name for name in names if name != "playback")
+        self.setVisible(bool(names))
+        if names == self.names:
+            return
+        self.names = names
+        for place, name in enumerate(names):
+            if name not in self.blocks:
+                self._build(name)
+            self._layout.insertWidget(place, self.blocks[name])
+        for name, block in self.blocks.items():
+            block.setVisible(name in names)
+
+    def _build(self, name: str) -> None:
+        block = self.blocks[name] = QWidget(self)
+        field: Field | VariantField | UnitField
+        if name in ("variant", "unit"):
+            field = (VariantField if name == "variant" else UnitField)(self._studio)
+            block.setLayout(column(field))
+        elif name in _SLIDERS:
+            field = slider = _SLIDERS[name](self._studio)
+            block.setLayout(slider.block())
+        else:
+            field = Field(self._studio, name)
+            block.setLayout(column(field.line()))
+        field.refresh()

@@ -1,0 +1,88 @@
+"""What a scene asks of the student: a prediction, or a goal to reach."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
+
+from gdstudio.files.card import MAX_CHOICES, Question
+from gdstudio.files.project import NO_CHOICE
+from gdstudio.gui import theme
+from gdstudio.gui.lesson.prose import Formulas, Prose
+from gdstudio.gui.widgets.basics import announce, button, column, icon, label, row
+
+_LETTERS = "ABCDE"
+
+
+class Outcome(QFrame):
+    """A badge and a few words, so that success is never told by colour alone."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.setObjectName("note")
+        self._badge, self.headline, self.detail = (
+            QLabel(),
+            label(bold=True, wrap=True),
+            label(wrap=True),
+        )
+        self._badge.setFixedSize(20, 20)
+        for words in (self.headline, self.detail):
+            words.setFixedWidth(width - 46)
+        layout = row(self._badge, column(self.headline, self.detail, gap=1))
+        layout.setAlignment(self._badge, Qt.AlignmentFlag.AlignTop)
+        layout.setContentsMargins(9, 6, 9, 6)
+        self.setLayout(layout)
+
+    def say(self, badge: str, colour: str, headline: str, detail: str) -> None:
+        if badge != self.property("badge") and badge != "goal":
+            announce(self, f"{headline}. {detail}")
+        self.setProperty("badge", badge)
+        self._badge.setPixmap(icon(badge, colour).pixmap(QSize(20, 20), theme.pixel_ratio(self)))
+        for words, text in ((self.headline, headline), (self.detail, detail)):
+            words.setText(text)
+            words.setVisible(bool(text))
+            words.setMinimumHeight(0)
+            words.setFixedHeight(max(0, words.heightForWidth(words.width())))
+
+
+class Prediction(QWidget):
+    def __init__(self, width: int, answer: Callable[[int], None]) -> None:
+        super().__init__()
+        self.prompt, self.explanation = Prose(width, bold=True), Prose(width)
+        self.outcome = Outcome(width)
+        self.choices = [button("", partial(answer, n), style="choice") for n in range(MAX_CHOICES)]
+        self._wordings = [label(wrap=True) for _ in self.choices]
+        for choice, wording, letter in zip(self.choices, self._wordings, _LETTERS, strict=True):
+            wording.setFixedWidth(width - 40)
+            layout = row(label(letter, bold=True), wording)
+            layout.setContentsMargins(10, 0, 8, 0)
+            choice.setLayout(layout)
+        choices = column(*self.choices, gap=5)
+        self.setLayout(column(self.prompt, choices, self.outcome, self.explanation, gap=8))
+
+    def show_question(
+        self, question: Question, answer: int | None, formulas: Formulas, pixels: int
+    ) -> None:
+        asking, colours = answer is None, theme.current()
+        self.prompt.show_text(question.prompt, formulas, pixels)
+        self.explanation.show_text("" if asking else question.explanation, formulas, pixels)
+        for index, (choice, wording) in enumerate(zip(self.choices, self._wordings, strict=True)):
+            offered = asking and index < len(question.choices)
+            choice.setVisible(offered)
+            if offered:
+                wording.setFont(theme.font(pixels))
+                wording.setText(question.choices[index])
+                choice.setAccessibleName(f"{_LETTERS[index]}: {question.choices[index]}")
+                choice.setFixedHeight(wording.heightForWidth(wording.width()) + 12)
+        self.outcome.setVisible(not asking and bool(question.choices))
+        if asking or not question.choices:
+            self.outcome.setProperty("badge", "")
+            return
+        right = f"{_LETTERS[question.right]}: {question.choices[question.right]}"
+        if answer == question.right:
+            self.outcome.say("good", colours.good, "Right", right)
+        elif answer == NO_CHOICE:
+            self.outcome.say("good", colours.accent, right, "")
+        else:
+            self.outcome.say("bad", colours.bad, "Not quite", f"It is {right}")

@@ -1,0 +1,44 @@
+"""Presenter mode: the whole stage, magnified to fill the screen."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QResizeEvent, QTransform
+from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QWidget
+
+from gdstudio.gui import theme
+
+# The stage is laid out in at least this room, whatever the screen, so type is always as large a
+# share of the picture at 4K as at 1024×768.
+_WIDTH, _HEIGHT = 800, 600
+
+
+class Magnifier(QGraphicsView):
+    """Widgets are drawn at the screen's own sharpness, and take the mouse and keys as before."""
+
+    def __init__(self, stage: QWidget) -> None:
+        super().__init__()
+        self.setScene(QGraphicsScene(self))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+        self.setRenderHint(QPainter.RenderHint.TextAntialiasing)
+        self.setAcceptDrops(False)  # files dropped here are for the window
+        self.setAccessibleName("Presentation")
+        stage.setParent(None)
+        self._stage, self._proxy = stage, self.scene().addWidget(stage)
+        stage.show()
+
+    def release(self) -> None:
+        """Hand the stage back, at its own size."""
+        self._stage.hide()
+        self._proxy.setWidget(None)  # type: ignore[arg-type]
+        self._stage.setProperty(theme.MAGNIFICATION, None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        zoom = min(self.width() / _WIDTH, self.height() / _HEIGHT)
+        width, height = round(self.width() / zoom), round(self.height() / zoom)
+        self._stage.setProperty(theme.MAGNIFICATION, zoom)
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.setSceneRect(0, 0, width - 1, height - 1)
+        self._proxy.setGeometry(0, 0, width, height)
+        super().resizeEvent(event)

@@ -1,0 +1,113 @@
+"""Everything under the menu bar, laid out for the scene at hand."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractButton, QFrame, QLineEdit, QWidget
+
+from gdstudio.gui.panels.board import GAP, Board
+from gdstudio.gui.panels.controls import Controls
+from gdstudio.gui.panels.readouts import Readouts
+from gdstudio.gui.panels.transport import Transport
+from gdstudio.gui.panels.verdict_bar import VerdictBar
+from gdstudio.gui.widgets.basics import column, row
+from gdstudio.gui.widgets.containers import card
+from gdstudio.gui.widgets.segments import Segments
+from gdstudio.lessons.scenes import is_walk
+
+if TYPE_CHECKING:
+    from gdstudio.gui.lesson.editor import Editor
+    from gdstudio.gui.lesson.panel import LessonPanel
+    from gdstudio.gui.window import Window
+
+
+class Stage(QWidget):
+    """A lesson's parts are built on first use, so that launching does not wait."""
+
+    def __init__(self, window: "Window") -> None:
+        super().__init__()
+        self._window, self._studio = window, window.studio
+        studio = window.studio
+        self.board = Board(studio)
+        self.controls = Controls(studio, window.files, window.runs, self.board.data.set_editing)
+        self.transport, self.readouts = Transport(studio.player), Readouts(studio)
+        self.verdict = VerdictBar(studio)
+        self.lesson: LessonPanel | None = None
+        self.editor: Editor | None = None
+        self.pages: Segments | None = None
+        self._presenting = self._all_controls = False
+        self._editor_card: QFrame | None = None
+
+        self._playing = card(column(self.transport, self.readouts, gap=6), (12, 8, 12, 6))
+        self._verdict_card = card(column(self.verdict), (14, 3, 10, 3))
+        self._sidebar = column(self.controls, gap=10)
+        middle = column(self.board, self._playing, gap=GAP)
+        middle.setStretchFactor(self.board, 1)
+        self._upper = row(card(self._sidebar, (14, 12, 2, 8)), middle, gap=GAP)
+        self._upper.setStretchFactor(middle, 1)
+        layout = column(self._upper, self._verdict_card, gap=GAP)
+        layout.setStretchFactor(self._upper, 1)
+        layout.setContentsMargins(GAP, 4, GAP, GAP)
+        self.setLayout(layout)
+        studio.changed.connect(self._refresh)
+        studio.refused.connect(self._verdict_card.show)
+
+    def set_presenting(self, presenting: bool) -> None:
+        self._presenting = presenting
+        self._refresh()
+
+    def show_page(self, page: str) -> None:
+        """While there is a lesson, the left side shows its "scene" or "all" the controls."""
+        self._all_controls = page == "all"
+        self._studio.announce()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        narrow = self.width() < 900
+        self.verdict.setFixedHeight(52 if narrow else 38)  # room for a third line
+        self.transport.speed.setVisible(not narrow)
+
+    def event(self, event: QEvent) -> bool:
+        # A button reached with Tab keeps Space for itself, and a text field keeps Escape.
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            owners = {Qt.Key.Key_Space: QAbstractButton, Qt.Key.Key_Escape: QLineEdit}
+            if isinstance(self.focusWidget(), owners.get(Qt.Key(event.key()), ())):
+                event.accept()
+                return True
+        return super().event(event)
+
+    def _refresh(self) -> None:
+        studio, scene = self._studio, self._studio.card
+        self._all_controls &= scene is not None
+        as_scene = self._presenting or (scene is not None and not self._all_controls)
+        if (scene or as_scene) and not self.lesson:
+            self._build_lesson()
+        self.controls.setVisible(not as_scene)
+        if self.lesson and self.pages:
+            self.lesson.setVisible(as_scene)
+            self.pages.setVisible(scene is not None and not self._presenting)
+            self.pages.show_choice("scene" if as_scene else "all")
+        if studio.authoring and not self.editor:
+            self._build_editor()
+        if self._editor_card:
+            self._editor_card.setVisible(studio.authoring and not self._presenting)
+        playback = not (scene and as_scene) or "playback" in scene.controls
+        self.transport.setVisible(playback)
+        self._verdict_card.setVisible(playback)
+        self._playing.setVisible(not (as_scene and is_walk(scene, studio.view)))
+
+    def _build_lesson(self) -> None:
+        from gdstudio.gui.lesson.panel import LessonPanel
+
+        self.pages = Segments({"scene": "Lesson", "all": "All controls"}, self.show_page)
+        self.pages.setContentsMargins(0, 0, 12, 0)
+        self.lesson = LessonPanel(self._studio, self._window.lessons)
+        self._sidebar.insertWidget(0, self.pages)
+        self._sidebar.addWidget(self.lesson)
+
+    def _build_editor(self) -> None:
+        from gdstudio.gui.lesson.editor import Editor
+
+        self.editor = Editor(self._studio, self._window.lessons, self._window.files.save)
+        self._editor_card = card(column(self.editor), (14, 8, 2, 8))
+        self._upper.addWidget(self._editor_card)
