@@ -178,8 +178,13 @@ class Picture:
         return self.place.toAlignedRect()
 
     def draw(self, painter: QPainter) -> None:
+        image = self.image
+        if isinstance(painter, VectorPainter):  # a PDF's reader would show its pixels as blocks
+            image = image.scaledToWidth(
+                4 * image.width(), Qt.TransformationMode.SmoothTransformation
+            )
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(self.place, self.image)
+        painter.drawImage(self.place, image)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
 
 
