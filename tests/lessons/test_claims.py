@@ -54,6 +54,16 @@ def test_tables_are_made_up_or_are_examples_with_their_credit():
             assert np.array_equal(data.columns, examples[data.source].load().columns)
 
 
+def test_the_lecture_plan_names_real_lessons_and_results():
+    plan = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text("utf-8")
+    titles = list(lesson_titles().values())
+    listed = re.findall(r"^\| (\d+)–(\d+) \| (\d+)\. (.*?) \|", plan, re.MULTILINE)
+    assert [titles[int(row[2]) - 1] for row in listed] == [row[3] for row in listed]
+    assert [row[0] for row in listed] + ["50"] == ["0"] + [row[1] for row in listed]
+    assert f"A height of {Claims(scenes()['01_1']).run.costs[0]:.0f}," in plan
+    assert f"0.8 takes {Claims(scenes()['04_5']).trying(alpha=0.8).steps_to_one_percent} " in plan
+
+
 def _fits_a_line(scene):
     settings = scene.setup.settings
     return settings.model == "linear" and not settings.surface and not settings.hold_out

@@ -46,17 +46,18 @@ def test_01_2_strides_shrink_with_the_slope(scene):
 
 
 @claims
-def test_01_3_steps_leave_the_contours_at_right_angles(scene):
+def test_01_3_the_rule_goes_against_the_gradient(scene):
     scene.says(r"\theta \leftarrow \theta - \alpha \nabla J")
     assert not scene.view.blindfold and falls(scene.run.costs)
-    for theta, (across, up) in zip(scene.run.thetas[:20], moves(scene.run), strict=False):
-        sideways = 1e-4 * np.array([-up, across])
-        assert mountain(theta + sideways) == approx(mountain(theta - sideways), abs=1e-7)
+    assert moves(scene.run) == approx(-scene.run.alpha * slopes(scene.run), abs=1e-7)
 
 
 @claims
 def test_01_4_a_stride_can_be_too_short_or_too_long(scene):
     scene.says("in # strides", scene.run.steps)
+    for theta, (across, up) in zip(scene.run.thetas[:-1], moves(scene.run), strict=True):
+        sideways = 1e-3 * np.array([-up, across])
+        assert mountain(theta + sideways) == approx(mountain(theta - sideways), abs=1e-7)
     assert scene.run.cost > 600
     scene.reach(alpha=0.02)
     assert not scene.meets_goal(alpha=0.06) and not falls(scene.trying(alpha=0.06).costs)
@@ -115,9 +116,9 @@ def test_03_1_the_errors_and_the_cost(scene):
 def test_03_2_the_gradient(scene):
     (x, y), e = points(scene.run), errors(scene.run, 0)
     gradient = textbook.differences(lambda t: textbook.cost(t, textbook.design(x), y), np.zeros(2))
-    scene.says("are #, #, # at x = #, #, #", *e, *x.flat)
-    scene.says_about("(e) = #", gradient[0])
-    scene.says(r"\frac{-# - # - #}{#} = #", *-e * x[:, 0], len(e), (e * x[:, 0]).mean())
+    scene.says("At x = #, #, #, the errors are #, #, #", *x.flat, *e)
+    scene.says_about("(e) = {#}", gradient[0])
+    scene.says(r"\frac{-# - # - #}{#} = {#}", *-e * x[:, 0], len(e), (e * x[:, 0]).mean())
     sums = {"−33": -33, "−11": -11, "−10": -10, "11": 11}
     scene.answer({choice: gradient[1] == approx(value) for choice, value in sums.items()})
     assert (gradient < 0).all()
@@ -177,7 +178,7 @@ def test_04_2_a_zigzag_that_dies_away(scene):
 def test_04_3_just_past_the_limit(scene):
     run, before = scene.run, scenes()["04_2"].setup.settings
     scene.says("α = # got there. Now nudge it up to α = #", before.alpha, run.alpha)
-    scene.says_about("the limit is α = #", limit(run))
+    scene.says_about("must stay below #", limit(run))
     wait = scene.supposing(epochs=5000).steps_to_one_percent
     earlier = scene.supposing(alpha=before.alpha, epochs=5000).steps_to_one_percent
     scene.answer(

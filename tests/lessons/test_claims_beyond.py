@@ -24,7 +24,7 @@ def test_08_1_descent_and_algebra_agree(scene):
     scene.says(r"(X^T X)^{-1} X^T y")
     solved = np.linalg.inv(table.T @ table) @ table.T @ y
     for theta in (solved, scene.run.theta):
-        scene.says_about("θ = (#, #)", *theta)
+        scene.says_about("at (#, #)", *theta)
     gap = scene.supposing(epochs=1000).cost - textbook.cost(solved, table, y)
     scene.answer(
         {
@@ -78,9 +78,8 @@ def test_09_2_momentum_calms_the_zigzag_and_gains_speed(scene):
     plain, ball = scene.runs
     assert ball.thetas == approx(roll(ball)) and ball.alpha == plain.alpha
     scene.says("μ = #", scene.settings.momentum)
-    scene.says(
-        "After # steps the cost is over # times", ball.steps, plain.cost / ball.cost // 100 * 100
-    )
+    scene.says("After # steps", 40)
+    scene.says("over # times lower", plain.costs[40] / ball.costs[40] // 100 * 100)
     calmer = abs(moves(ball)[:, 1]).sum() < abs(moves(plain)[:, 1]).sum() / 2
     faster = abs(ball.theta[0]) < abs(plain.theta[0]) / 2
     scene.answer(
@@ -122,7 +121,7 @@ def test_09_4_adams_first_step_is_alpha_each_way(scene):
 @claims
 def test_09_5_descent_lingers_on_a_saddle(scene):
     run, offsets = scene.run, scene.run.thetas[:, 1]
-    scene.says("start # off", offsets[0])
+    scene.says("start # off", abs(offsets[0]))
     for growth in offsets[1:] / offsets[:-1]:
         scene.says("grows by #% a step", 100 * (growth - 1))
     lingers, leaves = (np.hypot(*run.thetas.T) < 0.2).sum() > 15, run.cost < -1
@@ -218,6 +217,7 @@ def test_10_5_the_feature_is_not_scaled(scene):
     scene.says("three times the α diverges")
     assert scene.trying(alpha=0.00024).status == "diverged" and run.alpha == 0.00008
     scene.says_about("from # to #", points(run)[0].min(), points(run)[0].max())
+    scene.reach(scale="standardize", alpha=0.5)
     cured = scene.trying(scale="standardize", alpha=0.5)
     scene.says("limit on α rises to #", limit(cured))
     scene.answer(
