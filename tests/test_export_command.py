@@ -169,9 +169,6 @@ def test_a_report_holds_every_run_and_its_own_settings(export):
     assert [alt.split(".")[0] for alt in alts] == ["Data and fit", "Cost contour", "Loss"]
 
 
-@pytest.mark.filterwarnings(
-    "ignore::DeprecationWarning:ziamath", "ignore::DeprecationWarning:ziafont"
-)
 def test_users_text_stays_text(export):
     x = np.arange(9.0)
     data = Dataset(x[:, None], 2 * x + x % 2, x_names=(NASTY,), y_name="=1+1", source=NASTY)

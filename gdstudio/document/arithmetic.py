@@ -1,5 +1,6 @@
 """One update written out as on a blackboard, with the real numbers in it."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -55,6 +56,11 @@ def labelled(problem: Problem, notation: Notation) -> list[str]:
 
 def feature_symbols(features: int) -> list[str]:
     return _numbered("x", features)
+
+
+def true_minus(text: str) -> str:
+    """With a minus sign, not a hyphen, before each negative term."""
+    return re.sub(r"(?<=[ (])-", "−", text)
 
 
 def number(value: float, digits: int = 6, *, pad: bool = False) -> str:

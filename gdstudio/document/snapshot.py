@@ -11,7 +11,7 @@ from gdstudio.core.planning import make_plan
 from gdstudio.core.problem import Problem
 from gdstudio.core.run import Run, unfold
 from gdstudio.document.naming import run_names
-from gdstudio.files.project import Entry, Project
+from gdstudio.files.project import Entry, Project, View
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +71,15 @@ class Snapshot:
     def is_comparable(self, run: Run) -> bool:
         """Whether its costs measure the same thing as the selected run's."""
         return run.plan.problem.yardstick == self.problem.yardstick
+
+    def keeps_secret(self, view: View) -> bool:
+        """Whether a prediction is due on what lies ahead, which no axis may then give away."""
+        scene = self.project.scene
+        return bool(scene and scene.card.question) and view.answer is None and not view.cursor
+
+    def needs_room_to_diverge(self, view: View) -> bool:
+        alone = len(self.shown) <= 1
+        return alone and self.run.status == "diverged" and not self.keeps_secret(view)
 
     @property
     def finished(self) -> bool:

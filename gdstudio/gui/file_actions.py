@@ -10,7 +10,6 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import (
     QApplication,
     QFileDialog,
-    QGraphicsProxyWidget,
     QGraphicsView,
     QLineEdit,
     QMenu,
@@ -207,13 +206,12 @@ class FileActions(QObject):
 
 def _finish_typing() -> None:
     """A value typed without Enter counts too."""
-    field = QApplication.focusWidget()
-    if isinstance(field, QGraphicsView) and isinstance(
-        magnified := field.scene().focusItem(), QGraphicsProxyWidget
-    ):
-        field = magnified.widget().focusWidget()
-    if isinstance(field, QLineEdit):
+    # In presenter mode the field is magnified, and its magnifier holds the focus for it.
+    if isinstance(field := QApplication.focusWidget(), QLineEdit | QGraphicsView):
         field.clearFocus()
+        if isinstance(field, QGraphicsView):
+            field.scene().clearFocus()
+            field.setFocus()
 
 
 def _last_folder() -> Path:

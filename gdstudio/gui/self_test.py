@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QEventLoop, QStandardPaths, QTimer
 from PySide6.QtGui import QColor, QFontInfo, QImage, QPixmap
+from PySide6.QtWidgets import QDialog
 
 from gdstudio.core.settings import Settings
 from gdstudio.document.document import Document
@@ -18,7 +19,7 @@ from gdstudio.files.examples import EXAMPLES
 from gdstudio.files.project import Entry, Project, View
 from gdstudio.gui import theme
 from gdstudio.gui.app import application
-from gdstudio.gui.widgets.basics import icon
+from gdstudio.gui.widgets.icons import icon
 from gdstudio.gui.window import Window
 
 # Géron, Hands-On Machine Learning, chapter 4, which fits the same generated points.
@@ -36,7 +37,8 @@ def self_test() -> int:
         window = Window()
         window.show()
         with tempfile.TemporaryDirectory() as folder:
-            for check in (_play, _look, _read_tables, _keep_project, _compare, _other_problems):
+            checks = _play, _look, _read_tables, _keep_project, _compare, _other_problems
+            for check in (*checks, _teach, _export):
                 name = check.__name__.strip("_").replace("_", " ")
                 check(window, Path(folder))
                 if errors:
@@ -136,6 +138,37 @@ def _other_problems(window: Window, _: Path) -> None:
         window.studio.open(Document(project), View(layers=frozenset({"field", "basins"})))
         _wait(lambda: window.settled)
         _expect(window.stage.verdict.outcome.text() == "Converged", f"the verdict on {changes}")
+
+
+def _teach(window: Window, _: Path) -> None:
+    from gdstudio.lessons.catalogue import lesson_titles
+    from gdstudio.lessons.formulas import typeset
+
+    _expect(typeset(r"\frac{\partial J}{\partial \theta}", 16, "#000000") is not None, "formulas")
+    _expect(len(lesson_titles()) >= 10, "the lessons")
+    window.toggle_presenting()
+    for name in lesson_titles():
+        window.lessons.open_built_in(name)
+        _wait(lambda: window.settled)
+        panel, card = window.stage.lesson, window.studio.card
+        _expect(bool(panel and card and panel.title.text() == card.title), f"lesson {name}")
+    window.toggle_presenting()
+    window.lessons.toggle_editor()
+    window.menus.actions["Keyboard shortcuts"].trigger()
+    for dialog in window.findChildren(QDialog):
+        dialog.close()
+
+
+def _export(window: Window, folder: Path) -> None:
+    from gdstudio.gui.exports.actions import on_screen, save
+
+    window.studio.open(Document(Project(None, (Entry(Settings().changed(epochs=5)),))), View())
+    _wait(lambda: window.settled)
+    signs = {"png": b"PNG", "svg": b"<circle", "pdf": b"/FontFile", "gif": b"GIF89a"}
+    signs |= {"html": b"data:image/svg+xml", "csv": b"theta1", "py": b"import numpy"}
+    for suffix, sign in signs.items():
+        save(window, path := folder / f"export.{suffix}", on_screen(window))
+        _expect(sign in path.read_bytes(), f"the {suffix} export")
 
 
 def _write_workbook(path: Path, rows: list[tuple[int, float]]) -> None:

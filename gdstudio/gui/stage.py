@@ -63,9 +63,7 @@ class Stage(QWidget):
         self._studio.announce()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        narrow = self.width() < 900
-        self.verdict.setFixedHeight(52 if narrow else 38)  # room for a third line
-        self.transport.speed.setVisible(not narrow)
+        self._size_verdict()
 
     def event(self, event: QEvent) -> bool:
         # A button reached with Tab keeps Space for itself, and a text field keeps Escape.
@@ -93,8 +91,13 @@ class Stage(QWidget):
             self._editor_card.setVisible(studio.authoring and not self._presenting)
         playback = not (scene and as_scene) or "playback" in scene.controls
         self.transport.setVisible(playback)
+        self._size_verdict()
         self._verdict_card.setVisible(playback)
         self._playing.setVisible(not (as_scene and is_walk(scene, studio.view)))
+
+    def _size_verdict(self) -> None:
+        crowded = self.width() < 900 and not self._studio.card  # by the fixes' buttons
+        self.verdict.setFixedHeight(52 if crowded else 38)
 
     def _build_lesson(self) -> None:
         from gdstudio.gui.lesson.panel import LessonPanel

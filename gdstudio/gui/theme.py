@@ -1,5 +1,7 @@
 """Colours and type, for light and dark."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -155,6 +157,17 @@ def choose(choice: str, *, projected: bool = False) -> None:
         QApplication.setStyle("Fusion")
         QApplication.setFont(font())
     QApplication.setPalette(_palette(_current))
+
+
+@contextmanager
+def using(theme: Theme) -> Iterator[None]:
+    """Draw in another theme. Handle no events meanwhile, or the window would be in it too."""
+    global _current
+    earlier, _current = _current, theme
+    try:
+        yield
+    finally:
+        _current = earlier
 
 
 def dress() -> None:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, TypeVar
 
-from PySide6.QtCore import QMimeData, QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QMimeData, QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
@@ -16,7 +16,7 @@ from gdstudio.gui.recovery import Recovery
 from gdstudio.gui.run_actions import RunActions
 from gdstudio.gui.stage import Stage
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import icon
+from gdstudio.gui.widgets.icons import icon
 from gdstudio.gui.worker import Worker
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ class Window(QMainWindow):
         theme.choose(preferences.theme_choice())
         super().__init__()
         self._magnifier: Magnifier | None = None
+        self._usual_geometry = QByteArray()
         self._theme_choice = preferences.theme_choice()
         self.studio = Studio(self, project or Project())
         self.files = FileActions(self, self.studio)
@@ -89,9 +90,13 @@ class Window(QMainWindow):
         self.stage.show()
         self.stage.set_presenting(self.presenting)
         self.menuBar().setVisible(not self.presenting)
+        # A projector may be smaller than any desk's screen.
         self.setMinimumSize(_SMALLEST / 2 if self.presenting else _SMALLEST)
-        full, others = Qt.WindowState.WindowFullScreen, self.windowState()
-        self.setWindowState(others | full if self.presenting else others & ~full)
+        if self.presenting:
+            self._usual_geometry = self.saveGeometry()
+            self.showFullScreen()
+        else:
+            self.restoreGeometry(self._usual_geometry)
         self._dress()
         (self._magnifier or self).setFocus()
 

@@ -9,6 +9,8 @@ MAX_LENGTH = 400
 _LARGEST = 100  # times the size of the type
 # A few nested definitions can expand without end.
 _DEFINITION = re.compile(r"\\(re)?new|\\def|\\let|\\provide|\\Declare")
+# The typesetter would space the sign of "= -5" as if it were a subtraction.
+_SIGN = re.compile(r"(=|\\approx|\\leftarrow)\s*-\s*(\d+(?:\.\d+)?)")
 # Words, colours and small lengths. TeX passes on anything, even a file's address or a mile.
 _MODEST = re.compile(r"#\w+|([a-z_-]+|[-+]?\d{0,2}(\.\d+)?[a-z%]*)", re.IGNORECASE)
 
@@ -31,7 +33,7 @@ def typeset(tex: str, size: float, colour: str) -> Typeset | None:
 
     config.svg2 = False  # Qt reads only the older, plainer SVG
     try:
-        formula = fromstring(tex2mml(tex))
+        formula = fromstring(tex2mml(_SIGN.sub(r"\1{-\2}", tex)))
         words = [w for part in formula.iter() for w in " ".join(part.attrib.values()).split()]
         if not all(map(_MODEST.fullmatch, words)):
             return None

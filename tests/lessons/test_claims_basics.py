@@ -128,7 +128,7 @@ def test_03_2_the_gradient(scene):
 def test_03_3_the_step(scene):
     run, (x, y) = scene.run, points(scene.run)
     gradient = textbook.gradient(run.thetas[0], textbook.design(x), y)
-    scene.says("θ is (#, #), the gradient ∇J is (#, #)", *run.thetas[0], *gradient)
+    scene.says(r"θ is (#, #), the gradient $\nabla J$ is (#, #)", *run.thetas[0], *gradient)
     scene.says("α is #", run.alpha)
     scene.says("by # × # and # × #", run.alpha, -gradient[0], run.alpha, -gradient[1])
     scene.says_about("from # to #", *run.costs)

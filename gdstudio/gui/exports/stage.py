@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QRect, QSize, Qt
@@ -113,14 +113,8 @@ class Stage(QWidget):
     def _busy(self) -> bool:
         return any(worker.busy for worker in self.findChildren(Worker))
 
-    @contextmanager
-    def _in_theme(self) -> Iterator[None]:
-        """No events may be handled meanwhile, or the real window would be drawn in it too."""
-        earlier, theme._current = theme.current(), theme.DARK if self.shot.dark else theme.LIGHT
-        try:
-            yield
-        finally:
-            theme._current = earlier
+    def _in_theme(self) -> AbstractContextManager[None]:
+        return theme.using(theme.DARK if self.shot.dark else theme.LIGHT)
 
     def _run_entries(self) -> list[KeyEntry]:
         snapshot, colour = self.shot.snapshot, theme.current().run_colour

@@ -16,7 +16,7 @@ from gdstudio.gui.widgets.basics import STRETCH, button, check_box, column, icon
 from gdstudio.gui.widgets.containers import Scroller
 from gdstudio.lessons import scenes
 
-_WIDTH = 250
+_WIDTH = 264
 _TILES: dict[Tile, str] = {"fit": "Data", "cost": "Contour", "loss": "Loss", "side": "Side tabs"}
 
 
@@ -67,7 +67,15 @@ class Editor(QWidget):
             self.capture, self.update_scene, STRETCH, self.earlier, self.later, self.remove, gap=3
         )
         heading = label("This scene", bold=True)
-        parts = self.title, self.list, tools, heading, self.form, shown
+        parts = (
+            self.title,
+            self.list,
+            tools,
+            heading,
+            self.form,
+            label("Plots on show", bold=True),
+            shown,
+        )
         scroller = Scroller(column(*parts, STRETCH, gap=6), _WIDTH)
         header = row(
             label("Edit the lesson", bold=True),

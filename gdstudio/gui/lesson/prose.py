@@ -31,6 +31,11 @@ def formulas_in(texts: tuple[str, ...], colour: str) -> Formulas:
     return {p.text: typeset(p.text, _FORMULA_SIZE, colour) for p in pieces if p.kind == "formula"}
 
 
+def _set_for_reading(words: str) -> str:
+    """A line break stays within its paragraph, and "α = 0.1" on one line."""
+    return words.replace("\n", "\N{LINE SEPARATOR}").replace(" = ", "\N{NBSP}=\N{NBSP}")
+
+
 class Prose(QWidget):
     def __init__(self, width: int, *, bold: bool = False) -> None:
         super().__init__()
@@ -56,7 +61,7 @@ class Prose(QWidget):
                 else:
                     style = QTextCharFormat()
                     style.setFont(theme.font(pixels, bold=self._bold or kind == "bold"))
-                    cursor.insertText(words.replace("\n", "\N{LINE SEPARATOR}"), style)
+                    cursor.insertText(_set_for_reading(words), style)
         self.setFixedHeight(int(self.document.size().height()) + 1)
         self.setAccessibleName(plain(text))
         self.setVisible(bool(text.strip()))

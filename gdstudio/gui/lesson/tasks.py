@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QWidget
 
 from gdstudio.files.card import MAX_CHOICES, Question
 from gdstudio.files.project import NO_CHOICE
 from gdstudio.gui import theme
 from gdstudio.gui.lesson.prose import Formulas, Prose
-from gdstudio.gui.widgets.basics import announce, button, column, icon, label, row
+from gdstudio.gui.widgets.basics import announce, button, column, label, row
+from gdstudio.gui.widgets.icons import Badge
 
 _LETTERS = "ABCDE"
 
@@ -22,11 +23,10 @@ class Outcome(QFrame):
         super().__init__()
         self.setObjectName("note")
         self._badge, self.headline, self.detail = (
-            QLabel(),
+            Badge(),
             label(bold=True, wrap=True),
             label(wrap=True),
         )
-        self._badge.setFixedSize(20, 20)
         for words in (self.headline, self.detail):
             words.setFixedWidth(width - 46)
         layout = row(self._badge, column(self.headline, self.detail, gap=1))
@@ -38,7 +38,7 @@ class Outcome(QFrame):
         if badge != self.property("badge") and badge != "goal":
             announce(self, f"{headline}. {detail}")
         self.setProperty("badge", badge)
-        self._badge.setPixmap(icon(badge, colour).pixmap(QSize(20, 20), theme.pixel_ratio(self)))
+        self._badge.show_icon(badge, colour)
         for words, text in ((self.headline, headline), (self.detail, detail)):
             words.setText(text)
             words.setVisible(bool(text))

@@ -11,7 +11,7 @@ from gdstudio.gui.widgets.basics import painting
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MODEL, _ROW, _LINE, _GUTTER = 24, 20, 40, 22
-_SMALLEST, _LARGEST = 0.8, 1.4
+_SMALLEST, _LARGEST = 0.8, 1.8
 
 
 class Blackboard(QWidget):
@@ -64,10 +64,15 @@ class Blackboard(QWidget):
             _MODEL + _ROW * len(arithmetic.table),
             sum(map(_height, arithmetic.lines[1:])),
         )
-        width, height = sum(self._columns) + _GUTTER + self._equations_width, max(table, equations)
-        self._side_by_side = bool(arithmetic.table) and room.width() >= _SMALLEST * width
-        if not self._side_by_side:
-            width, height = max(sum(self._columns), self._equations_width), table + equations + 4
+        beside = sum(self._columns) + _GUTTER + self._equations_width, max(table, equations)
+        under = max(sum(self._columns), self._equations_width), table + equations + 4
+
+        def zoom_for(width: int, height: int) -> float:
+            return min(room.width() / width, room.height() / height)
+
+        fits_beside = bool(arithmetic.table) and room.width() >= _SMALLEST * beside[0]
+        self._side_by_side = fits_beside and zoom_for(*beside) >= zoom_for(*under)
+        width, height = beside if self._side_by_side else under
         zoom = min(room.width() / width, max(room.height() / height, 0.9), _LARGEST)
         self._zoom = max(int(zoom * 20) / 20, _SMALLEST)  # in steps, so it seldom changes
         self.setMinimumSize(QSize(width, height) * self._zoom)

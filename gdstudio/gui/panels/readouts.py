@@ -1,7 +1,5 @@
 """The selected run's numbers at the cursor. Drawn by hand: labels would relayout every frame."""
 
-import re
-
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
@@ -9,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from gdstudio.core.fit import Fit
 from gdstudio.core.run import Run
 from gdstudio.core.work import work_after
-from gdstudio.document.arithmetic import feature_symbols, number, symbols
+from gdstudio.document.arithmetic import feature_symbols, number, symbols, true_minus
 from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.studio import Studio
@@ -120,7 +118,7 @@ class Readouts(QWidget):
         if self._brief:
             names = feature_symbols(fit.data.features)
             line = f"y = {fit.model.written(run.theta_at(step).tolist(), names, pad=True)}"
-        return values | {"Line" if fit.model.straight else "Fit": re.sub(r"(?<=[ (])-", "−", line)}
+        return values | {"Line" if fit.model.straight else "Fit": true_minus(line)}
 
 
 def _score_names(run: Run) -> list[str]:

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from gdstudio.gui.widgets.basics import column, explain, icon, icon_button
+from gdstudio.gui.widgets.basics import column, explain, icon_button
+from gdstudio.gui.widgets.icons import icon
 
 _SWITCH_SIDE = 24
 

@@ -1,10 +1,12 @@
 """Play, step and scrub."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from gdstudio.gui import theme
 from gdstudio.gui.player import SPEEDS, Player
-from gdstudio.gui.widgets.basics import button, choice_box, explain, icon, icon_button, row, select
+from gdstudio.gui.widgets.basics import button, choice_box, explain, icon_button, row, select
+from gdstudio.gui.widgets.icons import icon
 from gdstudio.gui.widgets.slider import Slider
 
 
@@ -31,6 +33,9 @@ class Transport(QWidget):
         self.setLayout(row(buttons, self.timeline, self.speed, gap=10))
         player.moved.connect(self.follow_cursor)
         player.state_changed.connect(self.refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.speed.setVisible(self.width() > 520)  # the timeline needs the room more
 
     def follow_cursor(self) -> None:
         self.timeline.show_share(self._player.share)

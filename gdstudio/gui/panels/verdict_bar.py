@@ -2,14 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, QTimer
-from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from gdstudio.core.numbers import count
 from gdstudio.core.verdict import Fix
+from gdstudio.document.arithmetic import true_minus
 from gdstudio.gui import theme
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import announce, button, explain, icon, label, row
+from gdstudio.gui.widgets.basics import announce, button, explain, label, row
+from gdstudio.gui.widgets.icons import Badge
 
 _MOODS = {"Converged": "good", "Diverged": "bad", "Undefined": "bad", "Not changed": "bad"}
 
@@ -20,7 +22,7 @@ class VerdictBar(QWidget):
         self._studio = studio
         self._fixes: tuple[Fix, ...] = ()
         self._withheld = False
-        self._badge = QLabel()
+        self._badge = Badge()
         self.outcome, self.reason = label(bold=True), label(wrap=True)
         # Fixed, or a longer sentence would resize the plots under the user's hand.
         self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -99,9 +101,9 @@ class VerdictBar(QWidget):
         style = f"color: {colour}"
         if style != self.outcome.styleSheet():
             self.outcome.setStyleSheet(style)
-            self._badge.setPixmap(icon(mood, colour).pixmap(QSize(20, 20), theme.pixel_ratio(self)))
+        self._badge.show_icon(mood, colour)
         self.outcome.setText(outcome)
-        self.reason.setText(reason[:1].upper() + reason[1:])
+        self.reason.setText(true_minus(reason[:1].upper() + reason[1:]))
         explain(self.reason, self.reason.text())
         for widget in self._extras:
             widget.setVisible(widget in extras)

@@ -59,7 +59,7 @@ class DataPlot(Plot):
             top - bottom,
             model.curve(snapshot.run.theta_at(0), np.array([[left], [right]])),
         )
-        if snapshot.run.status == "diverged" and len(snapshot.shown) <= 1 and not model.classifies:
+        if snapshot.needs_room_to_diverge(self.studio.view) and not model.classifies:
             bottom, top = bottom - 2 * height, top + 2 * height
         elif (
             model.straight
@@ -90,8 +90,9 @@ class DataPlot(Plot):
             on_top.append(Lines(line, colours.text, 1.6, dashed=True))
         if data.rows <= MOST_DOTS:
             points = canvas.pixels(data.x[:, 0], data.y)
+            opacity = 0.9 if data.rows <= 20 else 0.55
             return [
-                Dots(points, self._point_colour(snapshot), _dot_size(data), opacity=0.55),
+                Dots(points, self._point_colour(snapshot), _dot_size(data), opacity=opacity),
                 *on_top,
             ]
         density = self._density.get(
@@ -147,7 +148,9 @@ class DataPlot(Plot):
         if not all(snapshot.shares_data(each.run) for each in snapshot.shown):
             entries.insert(0, KeyEntry("selected run's points", colours.points, "circle"))
         batches = snapshot.run.plan.batches
-        if batches.whole and (snapshot.fit.data.rows > MOST_DOTS or len(snapshot.shown) > 1):
+        # A lesson may not have come to batches yet.
+        unmarked = snapshot.fit.data.rows > MOST_DOTS or len(snapshot.shown) > 1 or self.studio.card
+        if batches.whole and unmarked:
             return entries
         part = f" (first {MOST_LIT})" if batches.size > MOST_LIT and not batches.whole else ""
         return [*entries, KeyEntry(f"this batch{part}", colour, "circle")]
@@ -236,7 +239,7 @@ class DataPlot(Plot):
 
 
 def _dot_size(data: Dataset) -> float:
-    return 9 if data.rows <= 200 else 7 if data.rows <= 1000 else 5
+    return 12 if data.rows <= 20 else 9 if data.rows <= 200 else 7 if data.rows <= 1000 else 5
 
 
 def _along(canvas: Canvas, model: Model, theta: Floats, shares: Floats) -> Floats:

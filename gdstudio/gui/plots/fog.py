@@ -60,6 +60,8 @@ class Altimeter:
         self._lower = change < 0
         way = "↓ {} lower" if self._lower else "↑ {} higher"
         self._change = way.format(number(abs(change), 3)) if 0 < abs(change) < math.inf else ""
+        if steps and abs(change) <= 1e-5 * abs(height):
+            self._change, self._lower = "level", True
         self.rect = QRect(bounds.right() - 148, bounds.top() + 8, 140, 78 if self._change else 58)
 
     def draw(self, painter: QPainter) -> None:

@@ -45,7 +45,7 @@ def frame_space(space: Space, frame: SteadyFrame) -> tuple[Ranges, bool]:
             0.02,
         )
     elif space.slice.is_bowl:
-        wide = snapshot.run.status == "diverged" and len(snapshot.shown) <= 1
+        wide = snapshot.needs_room_to_diverge(space.view)
         (points, equal), margin = _around_bowl(space, starts, wide=wide), 0.08
     else:
         (points, equal), margin = _around_path(space, starts), 0.08
@@ -63,7 +63,11 @@ def frame_space(space: Space, frame: SteadyFrame) -> tuple[Ranges, bool]:
 def _way(space: Space, starts: Floats) -> Floats:
     """The corners of the selected path, which can wander where a slice or a guess hides why."""
     run, end = space.snapshot.run, np.clip(space.held[space.pair], -1e60, 1e60)
-    if not run.trace.finished or run.status == "diverged":
+    if (
+        not run.trace.finished
+        or run.status == "diverged"
+        or space.snapshot.keeps_secret(space.view)
+    ):
         return starts
     far = 3 * np.abs(starts - end).max()
     steps = np.geomspace(1, run.steps + 1, 200).astype(int) - 1

@@ -52,7 +52,7 @@ class HistoryPlot(Plot):
             self._across = Scale(True, 10.0 ** math.floor(math.log10(timeline.stride) + 1e-9))
             across_title += "  (log scale)"
         end = float(self._across.place(timeline.end or timeline.stride))
-        return Axes((-0.008 * end, 1.008 * end, bottom, top), across_title, title, self._across, up)
+        return Axes((-0.015 * end, 1.015 * end, bottom, top), across_title, title, self._across, up)
 
     def layers(self, snapshot: Snapshot, canvas: Canvas) -> list[Layer]:
         earlier, self._curves, view = self._curves, {}, self.studio.view

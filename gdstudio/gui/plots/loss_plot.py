@@ -32,6 +32,8 @@ class LossPlot(HistoryPlot):
         log, relative = self._scale(snapshot).log, _is_relative(snapshot)
         runs = [each.run for each in snapshot.shown] or [snapshot.run]
         headroom = 1e4 if log else 8 if len(runs) == 1 else 2.5
+        if snapshot.keeps_secret(self.studio.view):
+            headroom = 0
         measured = [_measure(run, relative)(np.array(_extent(run, headroom))) for run in runs]
         if not relative and self._shows_batch_costs(snapshot):
             measured.append((snapshot.problem.lowest_cost or measured[0][0]) * np.array([0.01, 8]))
@@ -161,5 +163,7 @@ def _extent(run: Run, headroom: float) -> tuple[float, float]:
         least = _lowest(run)
     if held_out is not None and np.isfinite(held_out).all():
         least, most = min(least, float(held_out.min())), max(most, float(held_out.max()))
+    if not headroom:  # only what is known at the start
+        return min(start, run.plan.problem.lowest_cost or start / 100), start
     reach = headroom * (max(abs(start), run.plan.problem.flat_cost) or 1)
     return max(least, -reach), min(most, reach)

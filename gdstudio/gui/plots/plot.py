@@ -80,6 +80,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setAccessibleName(title)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.viewport().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)  # files dropped here are for the window
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -235,7 +236,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         # Room for the longest label, in steps, so that the plot seldom shifts.
         labels = self._sides["left"].labels(bottom, top, self.height() - 52).values()
         widest = max(map(QFontMetrics(theme.font(13)).horizontalAdvance, labels), default=0)
-        margin = min(max(60, 30 + 15 * -(-widest // 15)), self.width() // 2)
+        margin = min(
+            max(60 if self.width() > 330 else 45, 30 + 15 * -(-widest // 15)), self.width() // 2
+        )
         if margin != self._sides["left"].fixedWidth:
             self._sides["left"].setWidth(margin)
         foot = 44 if self.height() >= _TITLED_HEIGHT else 24
@@ -270,10 +273,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             mark.draw(painter)
 
     # The mouse.
-
-    def reset_zoom(self) -> None:
-        zooms = self.studio.view.zooms
-        self.studio.set_view(zooms={key: zooms[key] for key in zooms if key != self.key})
 
     def set_zoom(self, left: float, right: float, bottom: float, top: float) -> None:
         """Ignored where the range is too narrow or too wide for floats to draw."""

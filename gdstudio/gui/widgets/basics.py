@@ -3,10 +3,9 @@
 import html
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QColor, QIcon, QPainter
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QColor, QPainter
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from gdstudio.gui import theme
+from gdstudio.gui.widgets.icons import IconButton, icon
 
 STRETCH = None
 Part = QWidget | QLayout | None
@@ -44,7 +44,7 @@ def label(text: str = "", *, muted: bool = False, bold: bool = False, wrap: bool
 
 
 def button(text: str, act: Callable[[], object], tip: str = "", style: str = "") -> QPushButton:
-    widget = QPushButton(text)
+    widget = IconButton(text) if style in ("plain", "primary") else QPushButton(text)
     widget.setObjectName(style)
     widget.setAutoDefault(False)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that after a click, Space still plays
@@ -91,18 +91,6 @@ def choice_box(name: str, choices: dict[str, str], choose: Callable[[str], objec
 
 def select(box: QComboBox, value: object) -> None:
     box.setCurrentIndex(box.findData(value))
-
-
-@cache
-def icon(name: str, colour: str | None = None) -> QIcon:
-    drawn = QIcon(str(theme.RESOURCES / "icons" / f"{name}.svg"))
-    if colour is None:
-        return drawn
-    pixmap = drawn.pixmap(QSize(72, 72), 1.0)
-    with QPainter(pixmap) as painter:
-        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-        painter.fillRect(pixmap.rect(), QColor(colour))
-    return QIcon(pixmap)
 
 
 def row(*parts: Part, gap: int = 8) -> QBoxLayout:

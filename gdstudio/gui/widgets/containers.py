@@ -7,7 +7,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QWidget
 
 from gdstudio.gui import theme
-from gdstudio.gui.widgets.basics import button, column, icon
+from gdstudio.gui.widgets.basics import button, column
+from gdstudio.gui.widgets.icons import icon
 
 
 def card(layout: QLayout, margins: tuple[int, int, int, int] = (12, 8, 12, 8)) -> QFrame:

@@ -1,0 +1,62 @@
+"""Icons, and the widgets that keep them sharp in a magnified window."""
+
+from functools import cache
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QPushButton, QStyle, QStyleOptionButton, QStylePainter, QWidget
+
+from gdstudio.gui import theme
+
+
+@cache
+def icon(name: str, colour: str | None = None) -> QIcon:
+    drawn = QIcon(str(theme.RESOURCES / "icons" / f"{name}.svg"))
+    if colour is None:
+        return drawn
+    pixmap = drawn.pixmap(QSize(72, 72), 1.0)
+    with QPainter(pixmap) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+        painter.fillRect(pixmap.rect(), QColor(colour))
+    return QIcon(pixmap)
+
+
+def _draw_icon(widget: QWidget, drawn: QIcon, place: QRect) -> None:
+    """Qt's own drawing knows nothing of a magnified window, and would come out jagged in one."""
+    mode = QIcon.Mode.Normal if widget.isEnabled() else QIcon.Mode.Disabled
+    with QPainter(widget) as painter:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawPixmap(place, drawn.pixmap(place.size(), theme.pixel_ratio(widget), mode))
+
+
+class Badge(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._icon = QIcon()
+        self.setFixedSize(20, 20)
+
+    def show_icon(self, name: str, colour: str) -> None:
+        self._icon = icon(name, colour)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        _draw_icon(self, self._icon, self.rect())
+
+
+class IconButton(QPushButton):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.icon().isNull() or not self.window().property(theme.MAGNIFICATION):
+            super().paintEvent(event)
+            return
+        option, size = QStyleOptionButton(), self.iconSize()
+        self.initStyleOption(option)
+        blank = QPixmap(size)
+        blank.fill(Qt.GlobalColor.transparent)
+        option.icon = QIcon(blank)
+        with QStylePainter(self) as painter:
+            painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
+        words = self.fontMetrics().horizontalAdvance(self.text()) + 4 if self.text() else 0
+        corner = QPoint(
+            (self.width() - size.width() - words) // 2, (self.height() - size.height()) // 2
+        )
+        _draw_icon(self, self.icon(), QRect(corner, size))

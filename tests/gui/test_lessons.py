@@ -1,0 +1,233 @@
+import numpy as np
+import pytest
+from driver import LEFT, inked, open_text, pixels
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QImage, QRawFont
+from PySide6.QtTest import QTest
+
+from gdstudio.core.settings import Settings
+from gdstudio.files.card import Card, Goal, Question
+from gdstudio.files.project import Entry, Project, View
+from gdstudio.gui import theme
+from gdstudio.lessons import scenes
+from gdstudio.lessons.catalogue import lesson_titles, load_lesson
+
+QUESTION = Question("Will it?", ("No", "Yes"), 1, "Because.")
+
+
+def lesson_of(*pages):
+    project = Project()
+    for card, settings, view in pages:
+        project = Project(
+            None,
+            (Entry(Settings().changed(**settings)),),
+            lesson=project.lesson,
+            place=project.place,
+        )
+        project = scenes.write(scenes.capture(project, view), card)
+    return scenes.go_to(project, 0)
+
+
+@pytest.fixture
+def teach(open_window):
+    def begin(*pages):
+        app = open_window(lesson_of(*pages))
+        app.window.lessons.go_to(0)
+        app.settle()
+        return app, app.window.stage.lesson
+
+    return begin
+
+
+def test_a_clicker_goes_through_every_built_in_scene(app):
+    menu = next(m.menu() for m in app.window.menuBar().actions() if m.text() == "&Lessons")
+    menu.aboutToShow.emit()
+    assert [a.text() for a in menu.actions()[:10]] == [
+        f"{n}. {title}" for n, title in enumerate(lesson_titles().values(), 1)
+    ]
+    menu.actions()[0].trigger()
+    app.settle()
+    app.press("F5")
+    app.window.resize(1024, 768)
+    app.settle()
+    panel = app.window.stage.lesson
+    for name in lesson_titles():
+        for scene in load_lesson(name).lesson.scenes:
+            for _ in range(2 if scene.card.question else 1):
+                app.player.pause()
+                assert panel.title.text() == scene.card.title
+                assert app.studio.project.runs == scene.setup.runs
+                assert set(app.board.shown) == scene.view.tiles
+                assert panel.scroller.verticalScrollBar().maximum() == 0, scene.card.title
+                app.press("PgDown")
+    assert not panel.next.isEnabled() and not app.window.isWindowModified()
+
+
+def test_a_prediction_keeps_the_secret_until_it_is_answered(teach):
+    card = Card("Guess", "Look.", ("playback", "alpha"), QUESTION)
+    app, panel = teach((card, {"alpha": 1.1}, View()), (Card("Second"), {}, View()))
+    app.press("End")
+    assert app.verdict.outcome.text() == "Predict" and not panel.controls.isVisible()
+    app.press("Home")
+    assert not app.studio.view.show_ahead
+    QTest.mouseClick(panel.prediction.choices[0], LEFT)
+    assert app.player.playing
+    app.press("End")
+    outcome = panel.prediction.outcome
+    assert (outcome.headline.text(), outcome.detail.text()) == ("Not quite", "It is B: Yes")
+    assert panel.prediction.explanation.document.toPlainText() == "Because."
+    assert app.verdict.outcome.text() == "Diverged" and panel.controls.names == ("alpha",)
+    app.press("PgDown", "PgUp")
+    panel.prediction.choices[1].setFocus()
+    QTest.keyClick(panel.prediction.choices[1], Qt.Key_Space)
+    assert outcome.headline.text() == "Right"
+
+
+def test_a_goal_follows_the_slider(teach):
+    card = Card("Hurry", controls=("playback", "alpha"), goal=Goal("steps", 30))
+    app, panel = teach((card, {"alpha": 0.01}, View()))
+    assert panel.goal.detail.text() == "This run never gets there"
+    block = panel.controls.blocks["alpha"]
+    app.slide(block.findChild(type(app.window.stage.transport.timeline)), 0.76)
+    steps = int(np.argmax(app.run.costs <= 1.01 * app.run.exact["cost"]))
+    assert panel.goal.detail.text() == f"Done: yours is {steps}"
+
+
+def test_walking_blindfolded(teach):
+    view = View(tiles=frozenset({"cost"}), blindfold=True, zooms={"contour": (-5, 5, -5, 5)})
+    settings = {"surface": "x^2 + y^2", "start": (-4, 0), "alpha": 0.1}
+    walk = Card("Walk", controls=(), goal=Goal("by-hand", 5))
+    app, panel = teach((walk, settings, view), (Card("Watch"), settings, view))
+    plot = app.board.cost_tile.currentWidget().plot
+
+    def foggy(x, y):
+        return inked(plot, x, y, theme.current().fog, reach=0, tolerance=3)
+
+    assert foggy(-2, 0.4) and foggy(0, 0) and not foggy(-4, 0.4)
+    app.click_on(plot, 0, 0)  # far away, so one stride towards it
+    assert app.studio.view.footsteps[0] == pytest.approx((-3, 0), abs=0.03)
+    assert panel.goal.detail.text().startswith("Yours is 9")
+    app.press("Shift+Right")
+    assert not foggy(-2, 0.4) and foggy(0, 0)
+    assert panel.goal.detail.text().startswith("Done")
+    assert "height at step 2 is" in plot.accessibleDescription()
+    assert app.settings.start == (-4, 0)
+    app.press("PgDown")
+    assert len(app.studio.view.footsteps) == 2 and foggy(0, 0.4)
+    app.press("End")
+    assert not foggy(0, 0.4) and foggy(2, -3)
+    app.press("Home")
+    assert foggy(0, 0.4)
+
+
+def test_hiding_the_best_fit(teach):
+    app, _ = teach(
+        (Card(), {}, View(show_best=False, show_ahead=False)), (Card(), {}, View(show_ahead=False))
+    )
+    for shown in (False, True):
+        assert inked(app.board.contour, *app.run.exact["theta"], theme.current().text) == shown
+        keys = [
+            e.text
+            for plot in (app.board.data, app.board.loss)
+            for e in plot.legend(app.studio.snapshot)
+        ]
+        assert ("exact" in keys, "minimum 0.4033" in keys) == (shown, shown)
+        app.press("PgDown")
+
+
+def test_a_scenes_text_loads_nothing(teach, tmp_path):
+    picture = QImage(80, 80, QImage.Format_RGB32)
+    picture.fill(QColor("#ff00ff"))
+    picture.save(str(path := tmp_path / "picture.png"))
+    tag = f'<img src="{path}">'
+    text = f"{tag} ![a]({path}) $\\includegraphics{{{path}}}$"
+    app, panel = teach((Card("<h1>a", text, question=Question(tag, (tag,))), {}, View()))
+    assert panel.text.document.toPlainText().startswith(tag)
+    assert not (pixels(app.window.grab()) == (255, 0, 255)).all(axis=2).any()
+
+
+def test_writing_saving_and_reopening_a_lesson(open_window, tmp_path):
+    app = open_window()
+    app.type("alpha", 0.5)
+    app.press("Right", "Ctrl+K")
+    editor = app.window.stage.editor
+    form = editor.form
+    form.title.selectAll()
+    QTest.keyClicks(form.title, "Pick a rate")
+    QTest.keyClicks(form.text, "Here $a^2$ is **bold**")
+    app.tick(form.asks)
+    QTest.keyClicks(form.prompt, "Faster?")
+    for line in ("No", "Yes"):
+        QTest.keyClicks(form.choices, line)
+        QTest.keyClick(form.choices, Qt.Key_Return)
+    app.choose(form.right, "1")
+    app.tick(editor.tiles["loss"])
+    assert app.board.shown == ["fit", "cost"] and len(app.studio.project.runs) == 1
+    assert app.window.stage.lesson.title.text() == "Pick a rate"
+
+    open_text(app, tmp_path / "mine.csv", "x,y\n1,3\n2,5\n3,8\n")
+    app.click(editor.capture)
+    app.tick(form.aims)
+    form.at_most.selectAll()
+    QTest.keyClicks(form.at_most, "0,25\r")
+    app.click(editor.earlier)
+    assert app.window.files.save_to(tmp_path / "mine.gds")
+
+    other = open_window()
+    other.window.files.open_path(tmp_path / "mine.gds")
+    other.settle()
+    assert (other.run.rows, other.studio.card.goal) == (3, Goal("final-cost", 0.25))
+    other.press("PgDown")
+    controls = ("playback", "variant", "alpha", "noise")
+    question = Question("Faster?", ("No", "Yes"), 1)
+    assert other.studio.card == Card("Pick a rate", "Here $a^2$ is **bold**", controls, question)
+    assert (other.run.alpha, other.step, other.board.shown) == (0.5, 1, ["fit", "cost"])
+    assert not other.window.isWindowModified()
+
+
+def test_undo_brings_back_a_scene_and_what_was_tried_in_one(teach):
+    loss_only = View(tiles=frozenset({"loss"}))
+    app, panel = teach((Card("One"), {}, View()), (Card("Two"), {"alpha": 0.3}, loss_only))
+    app.studio.change_settings({"noise": 2})
+    app.press("PgDown", "Ctrl+Z")
+    assert (panel.title.text(), app.settings.noise, len(app.board.shown)) == ("One", 2, 3)
+    app.press("PgDown", "Ctrl+L")
+    editor = app.window.stage.editor
+    app.click(editor.remove)
+    app.click(editor.remove)
+    assert not (panel.isVisible() or editor.isVisible()) and app.window.stage.controls.isVisible()
+    app.press("Ctrl+Z", "Ctrl+Z")
+    assert (panel.title.text(), app.board.shown) == ("Two", ["loss"])
+
+
+def test_reset_view_goes_back_to_the_scenes_frame(teach):
+    app, _ = teach((Card(), {}, View(zooms={"contour": (0, 8, 0, 8)})))
+    panel = app.board.cost_tile.currentWidget()
+    assert not panel.unzoom.isVisible()
+    app.press("+")
+    app.click(panel.unzoom)
+    assert app.studio.view.zooms == {"contour": (0, 8, 0, 8)}
+
+
+def test_no_axis_gives_a_prediction_away(teach):
+    card = Card(question=QUESTION)
+    app, _ = teach((card, {"alpha": 0.9}, View()), (card, {"alpha": 1.1}, View()))
+
+    def frames():
+        board = app.board
+        return board.data.canvas.ranges, board.contour.canvas.ranges, board.loss.canvas.ranges[2:]
+
+    converging = frames()
+    app.window.lessons.go_to(1)
+    app.settle()
+    assert frames() == converging
+    app.press("PgDown")
+    assert all(before != after for before, after in zip(converging, frames(), strict=True))
+
+
+def test_the_bundled_typeface_has_every_character_of_the_lessons(app):
+    typeface = QRawFont.fromFont(theme.font())
+    text = "".join(
+        repr(scene.card) for name in lesson_titles() for scene in load_lesson(name).lesson.scenes
+    )
+    assert [c for c in set(text) if not typeface.supportsCharacter(ord(c))] == []

@@ -1,0 +1,135 @@
+import pytest
+from driver import LEFT, pixels, spot
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAccessible, QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QLabel, QLineEdit, QWidget
+
+from gdstudio.gui import theme
+from gdstudio.gui.panels import verdict_bar
+from gdstudio.gui.plots.plot import Plot
+
+
+def present(app, width, height):
+    app.press("F5")
+    assert app.window.isFullScreen() and not app.window.menuBar().isVisible()
+    app.window.resize(width, height)
+    app.settle()
+
+
+def on_screen(app, widget, point):
+    """Where a point of a magnified widget is, in the view that magnifies it."""
+    return app.window.centralWidget().mapFromScene(widget.mapTo(app.window.stage, point))
+
+
+@pytest.mark.parametrize(("width", "height"), [(1024, 768), (1280, 720), (3840, 2160)])
+def test_the_stage_fills_any_screen_in_proportion(app, width, height):
+    present(app, width, height)
+    stage, zoom = app.window.stage, height / 600
+    assert stage.size().toTuple() == (round(width / zoom), 600)
+    assert app.board.contour.canvas.pixel_ratio == pytest.approx(zoom)
+    assert not stage.controls.isVisible()
+    best = on_screen(app, app.board.contour, spot(app.board.contour, *app.run.exact["theta"]))
+    assert (
+        tuple(pixels(app.window.grab())[best.y(), best.x()])
+        == QColor(theme.current().text).getRgb()[:3]
+    )
+
+
+def test_mouse_and_keys_work_while_presenting(app, tmp_path):
+    present(app, 1920, 1080)
+    view, plot = app.window.centralWidget().viewport(), app.board.contour
+    places = (on_screen(app, plot, spot(plot, *at)) for at in (app.run.thetas[0], (1, 5)))
+    app.drag(view, *places)
+    assert app.settings.start == pytest.approx((1, 5), abs=0.1)
+    app.press("Right", "Right")
+    assert app.step == 2
+    field = app.window.stage.lesson.findChild(QLineEdit, "alpha")
+    app.activate()
+    QTest.mouseClick(view, LEFT, pos=on_screen(app, field, QPoint(9, 9)))
+    field.selectAll()
+    QTest.keyClicks(QApplication.focusWidget(), "0.33")  # 3 alone would switch to 3-D
+    assert app.window.files.save_to(tmp_path / "a.gds")
+    assert app.settings.alpha == 0.33 and not app.studio.view.relief
+
+
+def test_escape_steps_out_one_thing_at_a_time(app):
+    app.window.resize(940, 600)
+    size = app.window.size()
+    app.press("F5")
+    for tile in ("fit", "cost", "loss"):
+        app.press("E")
+        assert [name for name, frame in app.board.frames.items() if frame.isVisible()] == [tile]
+        assert app.board.frames[tile].size() == app.board.size()
+    app.press("Esc")
+    assert app.window.presenting and len(app.board.shown) == 3
+    app.press("Esc")
+    assert not app.window.presenting and app.window.size() == size
+    assert theme.current() == theme.LIGHT and app.board.loss.canvas.pixel_ratio == 1
+    app.click(app.board.frames["cost"].switch)
+    assert app.board.shown == ["cost"]
+
+
+def luminance(colour):
+    parts = [
+        c / 12.92 if c < 0.04045 else ((c + 0.055) / 1.055) ** 2.4
+        for c in QColor(colour).getRgbF()[:3]
+    ]
+    return 0.2126 * parts[0] + 0.7152 * parts[1] + 0.0722 * parts[2]
+
+
+@pytest.mark.parametrize("choice", ["light", "dark"])
+def test_words_meet_the_contrast_guidelines(app, choice):
+    """WCAG 2.2: 4.5 to 1 for text, and 7 to 1 for enhanced contrast."""
+    app.window.set_theme(choice)
+    for least in (4.5, 7):
+        colours = theme.current()
+        for name in ("text", "muted", "accent", "good", "caution", "bad"):
+            low, high = sorted(map(luminance, (getattr(colours, name), colours.card)))
+            assert (high + 0.05) / (low + 0.05) >= least, name
+        app.press("F5")
+
+
+def test_every_control_has_a_name_and_every_plot_a_summary(app):
+    app.studio.change_settings({"features": 3, "schedule": "cosine"})
+    app.press("P", "I", "Ctrl+K")
+    app.window.runs.sweep("alpha")
+    app.click("All controls")
+    for title in app.window.stage.controls.sections:
+        app.unfold(title)
+    stops = [w for w in app.window.stage.findChildren(QWidget) if w.focusPolicy() & Qt.TabFocus]
+    stops = [w for w in stops if w.isVisible()]
+    assert len(stops) > 50
+    assert [
+        (w, w.parent())
+        for w in stops
+        if not QAccessible.queryAccessibleInterface(w).text(QAccessible.Name)
+    ] == []
+    for tab in app.studio.topics:
+        app.studio.set_view(tab=tab)
+        app.settle()
+        for plot in filter(QWidget.isVisible, app.window.parts(Plot)):
+            assert plot.accessibleName() and len(plot.accessibleDescription()) > 20
+
+
+def test_the_end_of_a_run_is_announced(app, monkeypatch):
+    heard = []
+    monkeypatch.setattr(verdict_bar, "announce", lambda _, text: heard.append(text))
+    app.press("A")
+    app.go_to(499)
+    app.press("Space")
+    app.wait_until(lambda: heard)
+    assert heard == [f"The run has ended. Converged. {app.verdict.reason.text()}"]
+
+
+def test_help_lists_every_key_and_no_key_is_bound_twice(app):
+    app.press("F1")
+    dialog = app.window.findChild(QDialog)
+    listed = {label.text() for label in dialog.findChildren(QLabel)}
+    assert dialog.width() < 1000 and dialog.height() < 640
+    dialog.reject()
+    keys = [key.toString() for action in app.window.actions() for key in action.shortcuts()]
+    assert [key for key in set(keys) if keys.count(key) > 1] == ["Esc"]  # one at a time
+    for action in app.window.actions():
+        key = action.shortcut().toString()
+        assert key in listed or f"{key.split('+')[0]}+arrows" in listed
