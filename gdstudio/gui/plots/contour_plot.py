@@ -12,7 +12,7 @@ from gdstudio.core.run import Run
 from gdstudio.document.arithmetic import number
 from gdstudio.document.snapshot import Shown, Snapshot
 from gdstudio.gui import theme
-from gdstudio.gui.plots import maps, step_overlay
+from gdstudio.gui.plots import maps, step_overlay, student_path
 from gdstudio.gui.plots.canvas import Canvas, nearest
 from gdstudio.gui.plots.framing import SteadyFrame, frame_space
 from gdstudio.gui.plots.levels import bowl_tones, filled_levels, tones
@@ -38,6 +38,7 @@ class ContourPlot(Plot):
         self._equal = True
         self._trails: dict[Hashable, Trail] = {}
         self._landmarks: list[Mark] = []
+        self._student: list[Mark] = []
         self._hover: QPointF | None = None
         self._latest_space: Space | None = None
         self._surveyor = Surveyor(self)
@@ -86,6 +87,9 @@ class ContourPlot(Plot):
             ),
             Dots(canvas.pixels(*space.minima.T), colours.text, 16, "star", colours.card),
         ]
+        self._student = student_path.marks(
+            self.studio, canvas, lambda thetas: canvas.pixels(*thetas[:, space.pair].T)
+        )
 
     def layers(self, snapshot: Snapshot, canvas: Canvas) -> list[Layer]:
         earlier, self._trails, player = self._trails, {}, self.studio.player
@@ -108,7 +112,7 @@ class ContourPlot(Plot):
                 halo = Lines(joined(tail), colours.card, 4, 0.7)  # lifts it off the cloud
                 marks += [halo, Lines(halo.segments, colour, 2.2)]
             heads.append(Dots(tail[-1:], colour, 12, theme.run_shape(each.look), colours.card))
-        marks += [*self._landmarks, *heads]
+        marks += [*self._landmarks, *heads, *self._student]
         if self._hover and not self.dragging and len(space.slice.batch.y) <= _QUICK_ROWS:
             cost = float(space.slice.costs(np.array([canvas.values(self._hover)]))[0])
             text = "no value" if np.isnan(cost) else f"J = {number(cost, 4)}"
@@ -118,7 +122,8 @@ class ContourPlot(Plot):
         return marks
 
     def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
-        colours, space, entries = theme.current(), self._space(snapshot), []
+        colours, space = theme.current(), self._space(snapshot)
+        entries = student_path.legend(self.studio)
         if snapshot.problem.parameters > 2:
             known = snapshot.run.destination is not None
             entries.append(KeyEntry(f"others held at {'their best' if known else 'the end'}"))
@@ -137,8 +142,9 @@ class ContourPlot(Plot):
         space = self._space(snapshot)
         points = *snapshot.run.trace.thetas[[0, -1]][:, space.pair], *space.minima[:1]
         start, end, *best = (", ".join(number(value, 3) for value in point) for point in points)
-        return f"The path runs from ({start}) to ({end})." + "".join(
-            f" A minimum is at ({b})." for b in best
+        minimum = "".join(f" A minimum is at ({b})." for b in best)
+        return (
+            f"The path runs from ({start}) to ({end}).{minimum}{student_path.summary(self.studio)}"
         )
 
     def zoom(self, factor: float) -> None:

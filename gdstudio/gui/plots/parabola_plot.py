@@ -10,6 +10,7 @@ from gdstudio.core.slices import Slice
 from gdstudio.document.arithmetic import number
 from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
+from gdstudio.gui.plots import student_path
 from gdstudio.gui.plots.canvas import Canvas, nearest, padded
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, Tag, arrows, joined
 from gdstudio.gui.plots.plot import GRIP_PIXELS, Axes, Drag, Plot
@@ -24,6 +25,7 @@ _MOST_ROWS = 1000
 class ParabolaPlot(Plot):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, "contour", "Cost curve")
+        self._student: list[Mark] = []
 
     def axes(self, snapshot: Snapshot) -> Axes:
         space = Space(snapshot, self.studio.view)
@@ -53,6 +55,12 @@ class ParabolaPlot(Plot):
             Dots(best, colours.text, 16, "star", colours.card),
         ]
 
+    def prepare(self, snapshot: Snapshot, canvas: Canvas) -> None:
+        space = Space(snapshot, self.studio.view)
+        self._student = student_path.marks(
+            self.studio, canvas, lambda thetas: self._on_curve(space, canvas, thetas[:, 0])
+        )
+
     def moving_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         space, colours, player = (
             Space(snapshot, self.studio.view),
@@ -69,18 +77,20 @@ class ParabolaPlot(Plot):
             if each.run is snapshot.run:
                 marks += self._tangent(snapshot, canvas, step, points[-1], colour)
             marks.append(Dots(points[-1:], colour, 12, shape, colours.card))
-        return marks
+        return marks + self._student
 
     def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
         colours, rough = theme.current(), len(snapshot.problem.objective.whole_set.y) > _MOST_ROWS
-        entries = [KeyEntry("drawn from a sample of the rows")] * rough
+        entries = student_path.legend(self.studio)
+        entries += [KeyEntry("drawn from a sample of the rows")] * rough
         entries.append(KeyEntry("tangent", colours.accent, "line"))
         known = bool(snapshot.run.exact) and self.studio.view.show_best
         return entries + [KeyEntry("minimum", colours.text, "star")] * known
 
     def summary(self, snapshot: Snapshot) -> str:
         start, end = snapshot.run.trace.thetas[[0, -1], 0]
-        return f"The parameter moves from {number(start, 3)} to {number(end, 3)}."
+        moves = f"The parameter moves from {number(start, 3)} to {number(end, 3)}."
+        return moves + student_path.summary(self.studio)
 
     def drag_from(self, pixel: QPointF) -> Drag | None:
         snapshot, canvas = self.studio.snapshot, self.canvas

@@ -1,0 +1,38 @@
+"""`gdstudio check`: a student's steps against a project's run."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from gdstudio.cli.terminal import Parser
+from gdstudio.core.judgement import judge
+from gdstudio.core.planning import make_plan
+from gdstudio.files.project import SUFFIX
+from gdstudio.files.project_file import load_project
+from gdstudio.files.steps import read_steps
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="gdstudio check",
+        description="Compare your own parameter values with the project's selected run.",
+        epilog="Exits with 1 if a step is wrong, 2 on bad input, and otherwise 0.",
+    )
+    parser.add_argument("project", type=Path, help=f"a {SUFFIX} project")
+    parser.add_argument(
+        "steps", type=Path, help="one row a step, from the start, and a column a parameter"
+    )
+    parser.add_argument("--json", action="store_true", help="print the finding as JSON")
+    return parser
+
+
+def check(arguments: Sequence[str]) -> int:
+    options = _parser().parse_args(arguments)
+    if options.steps.suffix.lower() == SUFFIX:
+        raise ValueError(f"{options.steps} is a project; give the project first, then the steps")
+    project, _ = load_project(options.project)
+    plan = make_plan(project.settings, project.data, project.entry.origin)
+    finding = judge(plan, read_steps(options.steps, plan.problem.parameter_names))
+    lines = filter(None, [f"{finding.headline}.", finding.reason, finding.mistake, *finding.notes])
+    print(json.dumps(finding.as_dict()) if options.json else "\n".join(lines), flush=True)
+    return int(finding.correct is False)

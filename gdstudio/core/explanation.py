@@ -1,0 +1,97 @@
+"""Finding the mistake that explains a student's rows."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from gdstudio.core.agreement import rows_explained, rows_replayed
+from gdstudio.core.any_order import AnyOrder
+from gdstudio.core.arrays import CheckIn
+from gdstudio.core.attempt import Attempt
+from gdstudio.core.methods import Method
+from gdstudio.core.mistakes import Suspect, other_rates, other_settings, usual_suspects, with_rows
+
+Test = Callable[[Attempt, Method], int]
+
+_ROWS_AFTER = 60  # past the first wrong one, on which a mistake is tried
+_CONVINCING_ROWS = 4  # as many as this name it, even if something else goes wrong later
+_UNSEEN_STEPS = 1000  # the most that are replayed between one row and the next
+_OTHER_SHUFFLES = 6
+
+
+@dataclass(frozen=True)
+class Search:
+    check_in: CheckIn
+
+    def in_order(self, attempt: Attempt, method: Method) -> int:
+        return rows_explained(attempt, method, self.check_in)
+
+    def in_any_order(self, attempt: Attempt, method: Method) -> int:
+        if method.batches.whole or method.stuck_at is not None:
+            return self.in_order(attempt, method)
+        test = AnyOrder(attempt, method)
+        rows = test.rows_explained(self.check_in)
+        return len(attempt) if rows == test.checkable else rows  # the rest cannot object
+
+    def culprits(self, attempt: Attempt, method: Method, wrong: int, test: Test) -> list[Suspect]:
+        """The mistakes that explain the most rows, if they get well past the `wrong` one."""
+        steps = attempt.steps()
+        if steps[wrong] - wrong > 10 * _UNSEEN_STEPS:
+            return []
+        near = int(np.searchsorted(steps, steps[wrong] + _UNSEEN_STEPS, "right"))
+        attempt = attempt.head(min(wrong + _ROWS_AFTER, near))
+        needed, found = min(len(attempt), wrong + _CONVINCING_ROWS), []
+        kinds = [
+            (usual_suspects(attempt, method), None),
+            # So many settings would pass a test of any order that it could not tell them apart.
+            (other_settings(attempt, method) if test == self.in_order else iter(()), None),
+            (other_rates(attempt, method, self.check_in), 1),  # the roundest rate will do
+        ]
+        for suspects, most in kinds:
+            rows, best = _furthest(suspects, test, attempt.starts_right)
+            if rows >= needed:
+                found, needed = best[:most], rows + 1
+            if needed > len(attempt):
+                break
+        return found
+
+    def shows_order(self, attempt: Attempt, method: Method) -> bool:
+        """Whether the method fits too well for the student to have had another shuffle."""
+        attempt, settings = attempt.head(_ROWS_AFTER), method.plan.settings
+        batches, steps = method.plan.batches, self.in_order(attempt, method) - 1
+        if steps < 3 or steps * min(batches.size, 2) * math.log10(batches.rows) < 6:
+            return False
+        seeds = (settings.seed ^ (number + 1) for number in range(_OTHER_SHUFFLES))
+        others = (with_rows(replace(method, stuck_at=None), seed=seed) for seed in seeds)
+        return all(self.in_order(attempt, other) - 1 < steps / 3 for other in others)
+
+    def not_ruled_out(self, attempt: Attempt, method: Method) -> list[str]:
+        """Mistakes that would change these few steps, but by less than their rounding."""
+        start, steps = attempt.values[0], attempt.steps()
+        if steps[-1] > _ROWS_AFTER:
+            return []
+        path = np.array(list(method.replay(start, steps, self.check_in)))
+        exact = replace(attempt, values=path, rounding=0 * path)
+        replayed = partial(rows_replayed, start=start, check_in=self.check_in)
+        hidden = [
+            mistake
+            for mistake, read, other in usual_suspects(attempt, method)
+            if read is attempt and replayed(attempt, other) == len(attempt) > replayed(exact, other)
+        ]
+        return list(dict.fromkeys(hidden))
+
+
+def _furthest(
+    suspects: Iterable[Suspect], test: Test, starts_right: bool
+) -> tuple[int, list[Suspect]]:
+    scores = [
+        (test(each.attempt, each.method), each)
+        for each in suspects
+        if each.attempt.starts_right or not starts_right
+    ]
+    most = max((rows for rows, _ in scores), default=0)
+    best = {suspect.mistake: suspect for rows, suspect in scores if rows == most}
+    return most, list(best.values())

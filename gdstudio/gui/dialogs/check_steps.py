@@ -1,0 +1,214 @@
+"""Check my steps: a student's own values, judged against the selected run as either changes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
+from PySide6.QtWidgets import QDialog, QFileDialog, QLabel, QPlainTextEdit
+
+from gdstudio.core.finding import Finding
+from gdstudio.core.judgement import judge
+from gdstudio.core.plan import Plan
+from gdstudio.core.written import Written
+from gdstudio.document.arithmetic import symbols
+from gdstudio.files.steps import parse_steps, read_steps
+from gdstudio.gui import theme
+from gdstudio.gui.dialogs.steps_table import StepsTable
+from gdstudio.gui.plots import student_path
+from gdstudio.gui.plots.plot import Plot
+from gdstudio.gui.widgets.basics import STRETCH, button, column, icon, label, row
+from gdstudio.gui.worker import Report, Worker
+
+if TYPE_CHECKING:
+    from gdstudio.gui.window import Window
+
+_LONGEST_EDITED = 50_000  # characters; laying out more would hold the window up
+_HINT = "Type or paste one row a step, from the start:\n0, 0\n0.68, 0.75"
+_MOODS = {True: "good", False: "bad", None: "caution"}
+
+
+def check_steps(window: "Window") -> "CheckDialog":
+    opened = [each for each in window.findChildren(CheckDialog) if each.isVisible()]
+    dialog = opened[0] if opened else CheckDialog(window)
+    dialog.show()
+    dialog.raise_()
+    dialog.activateWindow()
+    return dialog
+
+
+class _Read(NamedTuple):
+    names: list[str]  # of the parameters, which decide how the text is read
+    written: Written
+
+
+class CheckDialog(QDialog):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._studio, self._tile = window.studio, window.board.cost_tile
+        self._source: str | Path = ""
+        self._read: _Read | None = None
+        self._plan: Plan | None = None
+        self._mood = ""
+        self.finding: Finding | None = None
+        self._worker = Worker(self)
+        self._worker.finished.connect(self._show_finding)
+        self._worker.failed.connect(self._show_failure)
+
+        self.editor, self.table, self._badge = _Editor(), StepsTable(), QLabel()
+        self.headline, self.explanation = label(bold=True), label(wrap=True)
+        self.notes = label(muted=True, wrap=True)
+        self.go = button("Go to the wrong step", self._go_to_wrong_step, "Moves the cursor there")
+        heading = row(self._badge, self.headline, STRETCH)
+        actions = row(
+            button("Open…", self._choose_file), self.go, STRETCH, button("Close", self.close)
+        )
+        layout = column(self.editor, heading, self.explanation, self.notes, self.table, actions)
+        layout.setStretchFactor(self.table, 1)
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(layout)
+        self.setWindowTitle("Check my steps")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(400, 490)
+        corner = self._tile.mapToGlobal(QPoint(-self.width() - 16, 0))  # leaves the contour clear
+        self.move(max(corner.x(), self.screen().availableGeometry().left()), corner.y())
+
+        self.editor.textChanged.connect(lambda: self.take(self.editor.toPlainText()))
+        self.editor.offered.connect(self.hold)
+        self.table.activated.connect(lambda index: self._go_to(index.row()))
+        self._studio.project_changed.connect(self._follow_run)
+        self._studio.changed.connect(self._follow_run)
+        self.editor.setFocus()
+        self._plan = self._current_plan()
+        self._judge()
+
+    def take(self, source: str | Path) -> None:
+        self._source, self._read = source, None
+        self.editor.setPlaceholderText(_HINT)
+        self._judge()
+
+    def hold(self, source: str | Path) -> None:
+        """Take a file, or a text that is too long to edit."""
+        self.editor.clear()
+        self.take(source)
+        name = source.name if isinstance(source, Path) else "A long pasted text"
+        self.editor.setPlaceholderText(f"{name} is being checked. Type or paste to replace it.")
+
+    def done(self, result: int) -> None:
+        self._worker.close()
+        self._set_finding(None)
+        super().done(result)
+
+    def _current_plan(self) -> Plan | None:
+        studio, snapshot = self._studio, self._studio.snapshot
+        if snapshot and studio.up_to_date and snapshot.project.selected == studio.project.selected:
+            return snapshot.run.plan
+        return None
+
+    def _follow_run(self) -> None:
+        if (plan := self._current_plan()) is not self._plan:
+            self._plan = plan
+            self._judge()
+        else:  # the theme or the notation may have changed
+            self._dress()
+
+    def _judge(self) -> None:
+        plan, source, earlier = self._plan, self._source, self._read
+        self._worker.cancel()
+        self._set_finding(None)
+        if not plan:
+            self._say("", "Waiting for the run")
+            return
+        if isinstance(source, str) and (not source or source.isspace()):
+            order = ", ".join(symbols(plan.problem, self._studio.view.notation)[:6])
+            self._say("", "No steps yet", f"Each row holds the parameters in the order {order}.")
+            return
+
+        def job(report: Report) -> tuple[_Read, Finding]:
+            names, read = list(plan.problem.parameter_names), earlier
+            if not read or read.names != names:
+                read = _Read(names, _written(source, names, report))
+            return read, judge(plan, read.written, lambda: report(None))
+
+        self._say("", "Checking…")
+        self._worker.start(job)
+
+    def _show_finding(self, result: tuple[_Read, Finding]) -> None:
+        self._read, finding = result
+        self._say(_MOODS[finding.correct], finding.headline, finding.explanation, *finding.notes)
+        self._set_finding(finding)
+        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, finding.headline))
+
+    def _show_failure(self, error: Exception) -> None:
+        self._say("caution", "Not checked", f"{str(error)[:1].upper()}{str(error)[1:]}.")
+        if not isinstance(error, ValueError):
+            raise error
+
+    def _set_finding(self, finding: Finding | None) -> None:
+        changed, self.finding = finding is not self.finding, finding
+        self.go.setEnabled(finding is not None and finding.correct is False)
+        self.table.show_finding(finding, self._symbols())
+        student_path.lay_over(self._studio, finding)
+        for plot in self._tile.findChildren(Plot) if changed else ():
+            plot.present()
+
+    def _say(self, mood: str, headline: str, explanation: str = "", *notes: str) -> None:
+        self._mood = mood
+        self.headline.setText(headline)
+        self.explanation.setText(explanation)
+        self.notes.setText(" ".join(notes))
+        self.notes.setVisible(bool(notes))
+        self._dress()
+
+    def _dress(self) -> None:
+        colours = theme.current()
+        colour = getattr(colours, self._mood or "muted")
+        self._badge.setVisible(bool(self._mood))
+        if (style := f"color: {colour}") != self.headline.styleSheet():
+            self.headline.setStyleSheet(style)
+            badge = icon(self._mood or "caution", colour)
+            self._badge.setPixmap(badge.pixmap(QSize(20, 20), self.devicePixelRatioF()))
+        self.table.rename(self._symbols())
+
+    def _symbols(self) -> list[str]:
+        return symbols(self._plan.problem, self._studio.view.notation) if self._plan else []
+
+    def _choose_file(self) -> None:
+        kinds = "Tables (*.csv *.tsv *.txt *.log *.xlsx *.xls *.ods);;All files (*)"
+        if name := QFileDialog.getOpenFileName(self, "Open your steps", "", kinds)[0]:
+            self.hold(Path(name))
+
+    def _go_to_wrong_step(self) -> None:
+        if self.finding and self.finding.wrong_row is not None:
+            self.table.selectRow(self.finding.wrong_row)
+            self._go_to(self.finding.wrong_row)
+
+    def _go_to(self, index: int) -> None:
+        if self.finding and (snapshot := self._studio.snapshot):
+            step = min(self.finding.attempt.step_of(index), snapshot.run.steps)
+            self._studio.player.go_to_step(snapshot.run, step)
+
+
+def _written(source: str | Path, names: list[str], report: Report) -> Written:
+    if isinstance(source, Path):
+        return read_steps(source, names, lambda: report(None))
+    return parse_steps(source, names, lambda: report(None))
+
+
+class _Editor(QPlainTextEdit):
+    offered = Signal(object)  # a dropped file, or a very long text
+
+    def __init__(self) -> None:
+        super().__init__(tabChangesFocus=True, placeholderText=_HINT)
+        self.setAccessibleName("Your steps")
+        self.setAccessibleDescription("One row a step, from the start, and a column a parameter")
+        self.setFont(theme.figures(13))
+        self.setLineWrapMode(self.LineWrapMode.NoWrap)
+        self.setFixedHeight(96)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        files = [url.toLocalFile() for url in source.urls() if url.isLocalFile()]
+        if files or len(source.text()) > _LONGEST_EDITED:
+            self.offered.emit(Path(files[0]) if files else source.text())
+        else:
+            super().insertFromMimeData(source)
