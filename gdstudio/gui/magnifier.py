@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QResizeEvent, QTransform
-from PySide6.QtWidgets import QFrame, QGraphicsScene, QGraphicsView, QWidget
+from PySide6.QtWidgets import QFrame, QGraphicsProxyWidget, QGraphicsScene, QGraphicsView, QWidget
 
 from gdstudio.gui import theme
 
@@ -25,7 +25,10 @@ class Magnifier(QGraphicsView):
         self.setAcceptDrops(False)  # files dropped here are for the window
         self.setAccessibleName("Presentation")
         stage.setParent(None)
-        self._stage, self._proxy = stage, self.scene().addWidget(stage)
+        # Not `addWidget`: when that proxy goes, PySide takes the stage's menu items for dead.
+        self._stage, self._proxy = stage, QGraphicsProxyWidget()
+        self._proxy.setWidget(stage)
+        self.scene().addItem(self._proxy)
         stage.show()
 
     def release(self) -> None:

@@ -10,8 +10,8 @@ from gdstudio.document.exporting import Shot
 from gdstudio.gui import theme
 from gdstudio.gui.dialogs import waiting
 from gdstudio.gui.exports.actions import save
+from gdstudio.gui.exports.easel import Easel
 from gdstudio.gui.exports.legend import LINE, Legend
-from gdstudio.gui.exports.stage import Stage
 from gdstudio.gui.widgets.key import KeyEntry
 from gdstudio.gui.worker import Cancelled
 
@@ -47,7 +47,7 @@ def leftovers():
     return [
         each
         for each in QApplication.topLevelWidgets()
-        if isinstance(each, Stage) or each.inherits("QDialog")
+        if isinstance(each, Easel) or each.inherits("QDialog")
     ]
 
 

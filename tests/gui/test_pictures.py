@@ -253,3 +253,7 @@ def test_theme_and_size_are_remembered(open_window):
     again.close()
     again.deleteLater()
     assert (theme.current(), again.height()) == (theme.DARK, 610)
+
+
+def test_a_log_axis_can_be_panned_wholly_left_of_zero():
+    assert Scale(log=True, unit=1).ticks(-9, -2, 5) == []

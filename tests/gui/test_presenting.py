@@ -1,6 +1,6 @@
 import pytest
 from driver import LEFT, pixels, spot
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QAccessible, QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QLineEdit, QWidget
@@ -68,6 +68,13 @@ def test_escape_steps_out_one_thing_at_a_time(app):
     assert theme.current() == theme.LIGHT and app.board.loss.canvas.pixel_ratio == 1
     app.click(app.board.frames["cost"].switch)
     assert app.board.shown == ["cost"]
+
+
+def test_menus_in_the_stage_outlive_a_presentation(app):
+    app.press("I", "F5", "F5")
+    QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+    app.board.side.inside.switches["squares"].trigger()
+    assert "squares" in app.studio.view.layers
 
 
 def luminance(colour):

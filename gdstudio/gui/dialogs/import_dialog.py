@@ -78,7 +78,7 @@ class ImportDialog(QDialog):
 
         choices = QWidget()
         choices.setFixedWidth(240)
-        sheets = [label("Sheet", bold=True), self.sheet] if table.sheets else []
+        sheets = label("Sheet", bold=True), self.sheet
         choices.setLayout(
             column(
                 *sheets,
@@ -88,6 +88,8 @@ class ImportDialog(QDialog):
                 gap=6,
             )
         )
+        for part in sheets:
+            part.setVisible(bool(table.sheets))
         footer = row(self.status, self.buttons)
         footer.setStretchFactor(self.status, 1)
         layout = column(row(choices, self.preview, gap=14), footer, gap=12)

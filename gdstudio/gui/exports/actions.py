@@ -15,7 +15,7 @@ from gdstudio.gui import preferences, theme
 from gdstudio.gui.dialogs.messages import Button, ask, tell
 from gdstudio.gui.dialogs.waiting import keeping_alive, wait_for
 from gdstudio.gui.exports.dialog import ExportDialog
-from gdstudio.gui.exports.stage import Stage
+from gdstudio.gui.exports.easel import Easel
 from gdstudio.gui.exports.writing import write_drawn
 from gdstudio.gui.worker import Cancelled
 
@@ -66,9 +66,9 @@ def save(window: "Window", path: Path, shot: Shot) -> None:
 
 
 def _copy(window: "Window", shot: Shot) -> None:
-    with keeping_alive(window, "Copying…") as report, closing(Stage(shot)) as stage:
-        stage.settle(partial(report, 0))
-        QApplication.clipboard().setImage(stage.image())
+    with keeping_alive(window, "Copying…") as report, closing(Easel(shot)) as easel:
+        easel.settle(partial(report, 0))
+        QApplication.clipboard().setImage(easel.image())
     QToolTip.showText(window.geometry().center(), "Copied as a picture", msecShowTime=1500)
 
 

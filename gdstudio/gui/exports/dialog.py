@@ -10,7 +10,7 @@ from gdstudio.core.work import work_after
 from gdstudio.document import exporting
 from gdstudio.document.exporting import FORMATS, Shot
 from gdstudio.document.timeline import Timeline
-from gdstudio.gui.exports.stage import Stage
+from gdstudio.gui.exports.easel import Easel
 from gdstudio.gui.widgets.basics import STRETCH, choice_box, column, label, row, select
 from gdstudio.gui.widgets.containers import card
 
@@ -39,7 +39,7 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export")
         self.copying = False  # whether it was left by Copy
         self._on_screen, self._usual_size = on_screen, "Slide"
-        self._stage: Stage | None = None
+        self._easel: Easel | None = None
         snapshot, view, run = on_screen.snapshot, on_screen.view, on_screen.snapshot.run
         self._timeline = Timeline(snapshot, view.unit)
         step = work_after(run.plan, self._timeline.step_of(run, view.cursor), "steps")
@@ -98,7 +98,7 @@ class ExportDialog(QDialog):
         return Shot(self._on_screen.snapshot, view, plot, size, chosen.get("theme") == "dark")
 
     def done(self, result: int) -> None:
-        self._clear_stage()
+        self._clear_easel()
         super().done(result)
 
     def _copy(self) -> None:
@@ -124,7 +124,7 @@ class ExportDialog(QDialog):
             self.boxes[name].setEnabled(name in kind.options)
         self.copy_button.setEnabled(self.suffix == ".png")
         self._about.setText(_ABOUT[self.suffix])
-        self._clear_stage()
+        self._clear_easel()
         if kind.drawn:
             self._drawing.start()
         else:
@@ -133,23 +133,23 @@ class ExportDialog(QDialog):
     def _draw_preview(self) -> None:
         """A slice at a time, so that a slow plot never holds up the choosing."""
         ratio = self.devicePixelRatioF()
-        if not self._stage:
+        if not self._easel:
             size = QSize(*self.shot.size).scaled(
                 _PREVIEW * 2 * ratio, Qt.AspectRatioMode.KeepAspectRatio
             )
             small = replace(self.shot, size=(size.width(), size.height()))
-            self._stage = Stage(small, animated=self.suffix == ".gif")
-        elif self._stage.get_ready():
-            picture = QPixmap.fromImage(self._stage.image())
+            self._easel = Easel(small, animated=self.suffix == ".gif")
+        elif self._easel.get_ready():
+            picture = QPixmap.fromImage(self._easel.image())
             picture.setDevicePixelRatio(2 * ratio)
             self.preview.setPixmap(picture)
-            self.preview.setAccessibleDescription(self._stage.summary)
-            self._clear_stage()
+            self.preview.setAccessibleDescription(self._easel.summary)
+            self._clear_easel()
         else:
             self.preview.setText("Drawing…")
 
-    def _clear_stage(self) -> None:
+    def _clear_easel(self) -> None:
         self._drawing.stop()
-        if self._stage:
-            self._stage.close()
-            self._stage = None
+        if self._easel:
+            self._easel.close()
+            self._easel = None

@@ -1,4 +1,4 @@
-"""A settled stage as the bytes of a PNG, an SVG or a PDF."""
+"""A settled easel as the bytes of a PNG, an SVG or a PDF."""
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QFontMetricsF, QPageSize, QPainter, QPainterPath, QPdfWriter
@@ -6,48 +6,48 @@ from PySide6.QtSvg import QSvgGenerator
 
 from gdstudio import __version__
 from gdstudio.files.summary_text import printable
-from gdstudio.gui.exports.stage import Stage
+from gdstudio.gui.exports.easel import Easel
 from gdstudio.gui.plots.vector import VectorPainter
 
 _PIXELS_PER_INCH = 144  # which makes 1920 × 1080 the size of a usual slide
 
 
-def png(stage: Stage) -> bytes:
-    image, buffer = stage.image(), _buffer()
+def png(easel: Easel) -> bytes:
+    image, buffer = easel.image(), _buffer()
     image.setDotsPerMeterX(dots := round(_PIXELS_PER_INCH / 0.0254))
     image.setDotsPerMeterY(dots)
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 
-def svg(stage: Stage) -> bytes:
+def svg(easel: Easel) -> bytes:
     generator, buffer = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11), _buffer()  # 1.1 can clip
     generator.setOutputDevice(buffer)
     generator.setResolution(_PIXELS_PER_INCH)
-    generator.setSize(QSize(*stage.shot.size))
-    generator.setViewBox(QRectF(0, 0, *(side / stage.scale for side in stage.shot.size)))
-    generator.setTitle(_title(stage))
-    generator.setDescription(printable(stage.summary))
+    generator.setSize(QSize(*easel.shot.size))
+    generator.setViewBox(QRectF(0, 0, *(side / easel.scale for side in easel.shot.size)))
+    generator.setTitle(_title(easel))
+    generator.setDescription(printable(easel.summary))
     with _OutliningPainter(generator) as painter:
-        stage.draw(painter)
+        easel.draw(painter)
     return bytes(buffer.data().data())
 
 
-def pdf(stage: Stage) -> bytes:
+def pdf(easel: Easel) -> bytes:
     writer = QPdfWriter(buffer := _buffer())
     writer.setResolution(_PIXELS_PER_INCH)
     inches, exactly = (
-        QSizeF(*stage.shot.size) / _PIXELS_PER_INCH,
+        QSizeF(*easel.shot.size) / _PIXELS_PER_INCH,
         QPageSize.SizeMatchPolicy.ExactMatch,
     )
     writer.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exactly))
     writer.setPageMargins(QMarginsF())
-    writer.setTitle(_title(stage))
+    writer.setTitle(_title(easel))
     writer.setCreator(f"gdstudio {__version__}")
     with VectorPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        painter.scale(stage.scale, stage.scale)
-        stage.draw(painter)
+        painter.scale(easel.scale, easel.scale)
+        easel.draw(painter)
     return bytes(buffer.data().data())
 
 
@@ -71,8 +71,8 @@ def _share(flags: int, middle: int, end: int) -> float:
     return 0.5 if flags & middle else 1 if flags & end else 0
 
 
-def _title(stage: Stage) -> str:
-    return ", ".join(figure.title for figure in stage.figures)
+def _title(easel: Easel) -> str:
+    return ", ".join(figure.title for figure in easel.figures)
 
 
 def _buffer() -> QBuffer:

@@ -9,7 +9,7 @@ from gdstudio.document.exporting import Progress, Shot, plots_offered
 from gdstudio.document.timeline import Timeline
 from gdstudio.files.atomic import replacing
 from gdstudio.gui.exports import pictures
-from gdstudio.gui.exports.stage import Stage
+from gdstudio.gui.exports.easel import Easel
 
 _STILLS = {".png": pictures.png, ".svg": pictures.svg, ".pdf": pictures.pdf}
 
@@ -23,12 +23,12 @@ def write_drawn(path: Path, shot: Shot, progress: Progress) -> None:
         elif suffix == ".gif":
             from gdstudio.gui.exports.animation import write_gif
 
-            with closing(Stage(shot, animated=True)) as stage:
-                write_gif(file, stage, progress)
+            with closing(Easel(shot, animated=True)) as easel:
+                write_gif(file, easel, progress)
         else:
-            with closing(Stage(shot)) as stage:
-                stage.settle(partial(progress, 0))
-                file.write(_STILLS[suffix](stage))
+            with closing(Easel(shot)) as easel:
+                easel.settle(partial(progress, 0))
+                file.write(_STILLS[suffix](easel))
         progress(1)  # the last chance to cancel
 
 
@@ -44,7 +44,7 @@ def _report(shot: Shot, progress: Progress) -> str:
     elif view.relief and "cost" in names:
         names.insert(names.index("cost") + 1, "3d")
     for index, name in enumerate(filter(plots_offered(snapshot, view).__contains__, names)):
-        with closing(Stage(Shot(snapshot, view, name))) as stage:
-            stage.settle(partial(progress, index / len(names)))
-            figures.append(Illustration(pictures.svg(stage), stage.summary))
+        with closing(Easel(Shot(snapshot, view, name))) as easel:
+            easel.settle(partial(progress, index / len(names)))
+            figures.append(Illustration(pictures.svg(easel), easel.summary))
     return report_html(snapshot, figures)

@@ -42,7 +42,9 @@ class Scale:
             decades = math.ceil((high - low) / most)
             leads = (1, 3) if 2 * (high - low) <= most and not self.unit else (1,)
             powers = range(
-                smallest - smallest % decades, math.ceil(math.log10(last or 1)) + 1, decades
+                smallest - smallest % decades,
+                math.ceil(math.log10(last if last > 0 else 1)) + 1,
+                decades,
             )
             values = [0.0] * bool(self.unit) + [float(f"{n}e{p}") for p in powers for n in leads]
         elif last > first:

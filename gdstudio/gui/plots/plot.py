@@ -88,6 +88,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setMinimumSize(120, 60)
         item = self.getPlotItem()
         item.hideButtons()
+        # pyqtgraph builds this unused menu with no parent, to be collected on any thread or never.
+        self.destroyed.connect(item.ctrlMenu.deleteLater)
         item.layout.setContentsMargins(0, 8, RIGHT_MARGIN, 0)
         for side in self._sides.values():
             side.setGrid(255 if grid else False)

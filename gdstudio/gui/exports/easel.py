@@ -27,8 +27,8 @@ _LAYOUT_WIDTHS = {1: 640, 2: 800, 3: 960, 4: 960, 5: 1200, 6: 1200}
 _MARGIN, _GAP, _READOUT_HEIGHT = 12, 8, 24
 
 
-class Stage(QWidget):
-    """It has threads, so it must be closed: `with closing(Stage(shot))`."""
+class Easel(QWidget):
+    """It has threads, so it must be closed: `with closing(Easel(shot))`."""
 
     def __init__(self, shot: Shot, *, animated: bool = False) -> None:
         super().__init__()

@@ -1,0 +1,112 @@
+"""Random actions on the real window. CI does a few; the variables below ask for more.
+
+SOAK_ACTIONS=20000 SOAK_MINUTES=30 SOAK_SEED=1 pytest -s tests/gui/test_soak.py
+"""
+
+import gc
+import os
+import time
+from pathlib import Path
+
+import invariants
+from driver import Driver
+from monkey import Monkey
+from PySide6.QtCore import QEvent, QObject, QThread
+from PySide6.QtWidgets import QApplication
+
+from gdstudio.gui.studio import Studio
+
+ACTIONS = int(os.environ.get("SOAK_ACTIONS", 400))
+MINUTES = float(os.environ.get("SOAK_MINUTES", 0.05))
+SEED = int(os.environ.get("SOAK_SEED", 1))
+
+
+def census():
+    for _ in range(2):  # deleting a plot asks for its menu to be deleted
+        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+    gc.collect()
+    windows = QApplication.topLevelWidgets()
+    status = Path("/proc/self/statm")
+    return {
+        "widgets": len(QApplication.allWidgets()),
+        "objects": sum(len(window.findChildren(QObject)) for window in windows),
+        "threads": sum(t.isRunning() for window in windows for t in window.findChildren(QThread)),
+        "MB": int(status.read_text().split()[1]) * 4096 // 10**6 if status.exists() else 0,
+    }
+
+
+def come_to_rest(app):
+    """Says whether it did. A run of millions of steps is given up, as a user would give it up."""
+    app.player.pause()
+    if not app.studio.computing and not (app.studio.up_to_date and app.studio.snapshot.finished):
+        app.studio.recompute()  # it was cancelled
+    deadline = time.monotonic() + 1.5
+    app.wait_until(lambda: app.window.settled or time.monotonic() > deadline)
+    if rested := app.window.settled:
+        app.settle()
+    else:
+        app.window.files.new()
+    return rested
+
+
+def test_random_actions_break_nothing(qtbot, tmp_path, monkeypatch):
+    starts, opening = {}, Studio.open
+
+    def note_start(studio, document, view):
+        starts.clear()
+        starts[document] = document.project
+        opening(studio, document, view)
+
+    monkeypatch.setattr(Studio, "open", note_start)
+    before, checks = census(), 0
+    monkey = Monkey(qtbot, tmp_path, SEED)
+    try:
+        for count in range(1, ACTIONS + 1):
+            document = monkey.app.studio.document
+            starts.setdefault(document, document.project)
+            with qtbot.capture_exceptions() as errors:
+                monkey.act()
+            if errors:
+                raise errors[0][1]
+            app = monkey.app
+            if count % 8 == 0 and come_to_rest(app):
+                invariants.no_nan_is_shown(app)
+                invariants.nothing_stale_is_drawn(app)
+                invariants.numbers_are_the_apis(app)
+                checks += 1
+            if count % 50 == 0 and app.studio.document in starts:
+                invariants.undoing_everything_restores(app, starts[app.studio.document])
+            if count % 2000 == 0:
+                print(f"{count:,} actions, {checks:,} checks:", census())
+    except BaseException as error:
+        error.add_note(f"Action {count} of seed {SEED}, after {list(monkey.recent)}")
+        raise
+    finally:
+        monkey.leave()
+    assert checks > ACTIONS / 16
+    assert census()["widgets"] == before["widgets"], QApplication.topLevelWidgets()
+
+
+def test_playing_on_and_on_leaks_nothing(qtbot):
+    app = Driver(qtbot)
+    app.studio.change_settings({"variant": "mini-batch", "batch_size": 8})
+    app.settle()
+    app.window.runs.three_variants()
+    app.press("I")
+    app.player.set_speed(8 if MINUTES < 1 else 1)
+
+    def play(seconds):
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            if not app.player.playing:
+                app.player.toggle()
+            qtbot.wait(100)
+        return census()
+
+    warm = play(min(MINUTES * 30, 60))
+    for tenth in range(1, 11 if MINUTES >= 1 else 2):
+        print(f"Play, part {tenth}:", now := play(MINUTES * (6 if MINUTES >= 1 else 30)))
+    assert (now["widgets"], now["objects"]) == (warm["widgets"], warm["objects"])
+    assert now["MB"] < warm["MB"] + 20
+    app.discard_and_close()
+    app.window.deleteLater()

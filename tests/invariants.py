@@ -1,0 +1,79 @@
+"""What must hold of the window whenever it has come to rest."""
+
+import re
+
+import numpy as np
+from driver import number, pixels
+from PySide6.QtWidgets import QLabel, QLineEdit, QTableWidget, QWidget
+
+import gdstudio
+from gdstudio.core.plan import BEGINNING
+from gdstudio.core.settings import SPECS
+from gdstudio.gui import theme
+from gdstudio.gui.plots.plot import Plot
+from gdstudio.gui.widgets.key import Key
+
+NOT_A_NUMBER = re.compile(r"(?<![a-zA-Z])(nan|inf)(?![a-zA-Z])")
+
+
+def no_nan_is_shown(app):
+    texts = list(app.readouts.values())
+    for widget in filter(QWidget.isVisible, app.window.parts(QWidget)):
+        texts.append(widget.accessibleDescription())
+        if isinstance(widget, QLabel | QLineEdit):
+            texts.append(widget.text())
+        elif isinstance(widget, Key):
+            texts += [entry.text for entry in widget.entries]
+        elif isinstance(widget, QTableWidget):
+            cells = np.ndindex(widget.rowCount(), widget.columnCount())
+            texts += [widget.item(*cell).text() for cell in cells if widget.item(*cell)]
+    assert not list(filter(NOT_A_NUMBER.search, texts))
+
+
+def nothing_stale_is_drawn(app):
+    """The runs are the project's, and each plot looks as it would if drawn from nothing."""
+    project, snapshot = app.studio.project, app.studio.snapshot
+    assert snapshot.project == project and snapshot.project.selected == project.selected
+    assert [run.plan.settings for run in snapshot.runs] == [run.settings for run in project.runs]
+    assert app.studio.card == (project.scene and project.scene.card)
+    plots = [plot for plot in app.window.stage.findChildren(Plot) if plot.isVisible()]
+    before = [pixels(plot.grab()) for plot in plots]
+    for plot in plots:
+        with theme.using(theme.LIGHT if "dark" in theme.current().name else theme.DARK):
+            plot.present()
+            plot.grab()  # which throws every kept picture away
+        plot.present()
+    app.settle()
+    for plot, kept in zip(plots, before, strict=True):
+        fresh = pixels(plot.grab())
+        assert fresh.shape == kept.shape
+        assert (np.abs(fresh - kept).max(axis=2) > 60).sum() < 12, plot.accessibleName()
+
+
+def numbers_are_the_apis(app):
+    project, shown = app.studio.project, app.run
+    if project.entry.origin != BEGINNING or shown.steps * max(shown.rows, 1) > 2_000_000:
+        return  # the API makes no branches
+    options = {name: getattr(project.settings, name) for name in SPECS}
+    if project.data and not project.settings.surface:
+        options = {name: options[name] for name in SPECS if not SPECS[name].generates_data}
+        options |= {"x": project.data.x, "y": project.data.y}
+    run, step = gdstudio.run(**options), app.player.step_of(shown)
+    assert np.array_equal(run.thetas, shown.thetas)
+    assert app.step == step
+    expected = run.cost_at(step)
+    assert abs(number(app.readouts["Cost J"]) - expected) <= 6e-4 * abs(expected)
+    if app.verdict.outcome.text() not in ("Predict", "Not changed"):
+        assert app.verdict.outcome.text() == run.verdict.outcome
+
+
+def undoing_everything_restores(app, start):
+    studio, now, edits = app.studio, app.studio.project, 0
+    studio.end_gesture()
+    while studio.document.can_undo:
+        studio.undo()
+        edits += 1
+    assert studio.project == start
+    for _ in range(edits):
+        studio.redo()
+    assert studio.project == now

@@ -1,0 +1,255 @@
+"""A seeded user who does anything at all to the real window, without waiting for it."""
+
+import random
+from collections import deque
+
+import numpy as np
+from driver import LEFT, RIGHT, Driver
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QThread, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QListWidget,
+    QMessageBox,
+    QPlainTextEdit,
+    QPushButton,
+    QTabBar,
+    QWidget,
+)
+
+from gdstudio.core.kinds import Choice
+from gdstudio.core.settings import SPECS
+from gdstudio.core.surfaces import SURFACE_TITLES
+from gdstudio.document.exporting import FORMATS
+from gdstudio.files.project_file import load_project
+from gdstudio.gui.exports.actions import on_screen, save
+from gdstudio.gui.plots.plot import Plot
+from gdstudio.gui.plots.relief import Relief
+from gdstudio.gui.widgets.slider import Slider
+from gdstudio.gui.widgets.text_field import TextField
+from gdstudio.lessons.catalogue import lesson_titles
+
+TYPED = {
+    "start": ["zeros", "random", "1, 2", "1e100, -1e100", "4; 3"],
+    "formula": ["a*x+b", "a*log(b*x)", "a^x", "sqrt(a-x)+b*c", "a/x", "a*("],
+    "surface": ["x*y", "log(x)+y^2", "abs(x)+abs(y)", "exp(x*y)", "x", "1/(x*y)"],
+    "alpha": [0.001, 0.1, "0,5", 1.2, 50],
+    "epochs": [2, 30, 500],
+    "points": [2, 3, 17, 100, 4000],
+    "features": [2, 2, 5],
+}
+TABLES = [
+    "1,2",
+    "x,y\n1,2\n3,5",
+    "x,y\n2,1\n2,5\n2,3",
+    "x;y\n1;7\n2;7\n3;7",
+    "<b>x,=y\n1e-12,2e-12\n2e-12,5e-12\n4e-12,7e-12",
+    "t,y\n1700000000,1e12\n1700000060,3e12\n1700000120,4e12",
+    "a,b,c,d,y\n1,2,3,5,8\n2,1,7,1,4",
+    "hours,passed\n1,no\n2,no\n3,yes\n4,no\n5,yes",
+    "not a table",
+]
+TEXTS = [
+    "",
+    "a",
+    "$x^2$ **b**",
+    "$\\frac{$",
+    "<img src=x>\n\n1\n2\n3",
+    "0 0\n0.7 0.8\n1 1",
+    "w " * 1100,
+]
+# These wait on a file chooser or end the session, and have actions of their own.
+NOT_PRESSED = ("Open…", "Save", "Save as…", "Quit", "Third-party licences", "New seed")
+
+
+class Monkey:
+    def __init__(self, qtbot, folder, seed):
+        self.qtbot, self.folder, self.random = qtbot, folder, random.Random(seed)
+        self.recent = deque(maxlen=12)
+        self.app = Driver(qtbot)
+        self._answering = QTimer(interval=10, timeout=self._answer_dialogs)
+        self._answering.start()
+        self._weights = {
+            self.use_menu: 50,
+            self.undo_or_redo: 16,
+            self.click_button: 36,
+            self.type_value: 30,
+            self.choose: 24,
+            self.slide: 12,
+            self.work_plot: 28,
+            self.turn_page: 14,
+            self.open_lesson: 3,
+            self.write: 6,
+            self.pick_tab: 4,
+            self.paste_table: 4,
+            self.save_and_load: 3,
+            self.resize: 3,
+            self.export: 1,
+            self.close_and_reopen: 0.4,
+        }
+
+    def act(self):
+        (action,) = self.random.choices(list(self._weights), list(self._weights.values()))
+        self.recent.append([action.__name__])
+        action()
+        QApplication.processEvents()
+
+    def leave(self):
+        self._close()
+        self._answering.stop()
+
+    def use_menu(self):
+        actions = self.app.window.menus.actions
+        actions[self._pick([text for text in actions if text not in NOT_PRESSED])].trigger()
+
+    def undo_or_redo(self):
+        self.app.window.menus.actions[self._pick(["Undo", "Undo", "Redo"])].trigger()
+
+    def click_button(self):
+        def pressable(button):
+            has_menu = isinstance(button, QPushButton) and button.menu()
+            return not has_menu and (button.text() or button.accessibleName()) not in NOT_PRESSED
+
+        if button := self._widget(QAbstractButton, pressable):
+            button.click()
+
+    def type_value(self):
+        if field := self._widget(TextField):
+            kind = getattr(SPECS.get(field.objectName()), "kind", None)
+            ends = [getattr(kind, end) for end in ("low", "high") if hasattr(kind, end)]
+            usual = TYPED.get(field.objectName(), [0, 0.3, 1, 7])
+            field.selectAll()
+            QTest.keyClick(field, Qt.Key_Delete)
+            QTest.keyClicks(field, f"{self._pick([*usual, *usual, *ends, '', 'x'])}\r")
+
+    def choose(self):
+        if self.random.random() < 0.5 and (box := self._widget(QComboBox, QComboBox.count)):
+            box.setCurrentIndex(self._pick(range(box.count())))
+            box.activated.emit(box.currentIndex())
+            return
+        name = self._pick(["surface", *(n for n in SPECS if isinstance(SPECS[n].kind, Choice))])
+        values = [*SURFACE_TITLES, *[""] * 6] if name == "surface" else SPECS[name].kind.labels
+        self.app.studio.change_settings({name: self._pick(list(values))})
+
+    def slide(self):
+        if slider := self._widget(Slider):
+            ends = (self._pick([0, 1, self.random.random()]) for _ in range(3))
+            self._drag(slider, *(slider.point_at(share).toPoint() for share in ends))
+
+    def work_plot(self):
+        if not (plot := self._widget(QWidget, lambda each: isinstance(each, Plot | Relief))):
+            return
+        surface = plot.viewport() if isinstance(plot, Plot) else plot
+        here, there = (
+            QPoint(*(self.random.randrange(side + 1) for side in surface.size().toTuple()))
+            for _ in range(2)
+        )
+        match self._pick(["click", "click", "right", "drag", "hover", "wheel"]):
+            case "click" | "right" as kind:
+                QTest.mouseClick(surface, LEFT if kind == "click" else RIGHT, pos=here)
+            case "drag":
+                self._drag(surface, here, there, here + there)
+            case "hover":
+                QTest.mouseMove(surface, here)
+            case "wheel":
+                turn, at = QPoint(0, self._pick([-1200, -120, 120, 1200])), QPointF(here)
+                state = Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False
+                for _ in range(self._pick([1, 3, 20])):
+                    QApplication.sendEvent(surface, QWheelEvent(at, at, QPoint(), turn, *state))
+
+    def turn_page(self):
+        self.app.window.menus.actions[self._pick(["Next scene"] * 3 + ["Previous scene"])].trigger()
+
+    def open_lesson(self):
+        self.app.window.lessons.open_built_in(self._pick(list(lesson_titles())))
+
+    def write(self):
+        if box := self._widget(QPlainTextEdit):
+            box.setPlainText(self._pick(TEXTS))
+
+    def pick_tab(self):
+        if tabs := self._widget(QTabBar):
+            tabs.setCurrentIndex(self._pick(range(tabs.count())))
+        if scenes := self._widget(QListWidget, QListWidget.count):
+            scenes.setCurrentRow(self._pick(range(scenes.count())))
+
+    def paste_table(self):
+        offer = QMimeData()
+        offer.setText(self._pick(TABLES))
+        self.app.window.files.receive(offer)
+
+    def save_and_load(self):
+        path, files = self.folder / "kept.gds", self.app.window.files
+        path.unlink(missing_ok=True)
+        if self._is_light() and files.save_to(path):
+            kept, loaded = self.app.studio.project, load_project(path)[0]
+            assert loaded.runs == kept.runs
+            assert [s.card for s in loaded.lesson.scenes] == [s.card for s in kept.lesson.scenes]
+            assert not kept.data or np.array_equal(loaded.data.columns, kept.data.columns)
+            if self.random.random() < 0.5:
+                files.open_path(path)
+
+    def resize(self):
+        self.app.window.resize(*self._pick([(940, 500), (1024, 700), (1400, 900), (800, 600)]))
+
+    def export(self):
+        if self.app.window.settled and self._is_light():
+            suffix = self._pick(
+                [each for each in FORMATS if each != ".gif" or self.app.run.steps < 40]
+            )
+            save(
+                self.app.window, path := self.folder / f"export{suffix}", on_screen(self.app.window)
+            )
+            assert path.stat().st_size > 30
+            path.unlink()
+
+    def close_and_reopen(self):
+        self._close()
+        self.app = Driver(self.qtbot)
+
+    def _close(self):
+        window = self.app.window
+        assert window.close()
+        assert not any(thread.isRunning() for thread in window.parts(QThread))
+        window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+
+    def _is_light(self):
+        project = self.app.studio.project
+        setups = [project, *(scene.setup for scene in project.lesson.scenes)]
+        few_rows = all(run.settings.points <= 10_000 for each in setups for run in each.runs)
+        return few_rows and self.app.studio.snapshot and self.app.run.steps < 100_000
+
+    def _pick(self, choices):
+        choice = self.random.choice(choices)
+        self.recent[-1].append(choice)
+        return choice
+
+    def _widget(self, kind, suits=lambda _: True):
+        parts = self.app.window.parts(kind)
+        usable = [each for each in parts if each.isVisible() and each.isEnabled() and suits(each)]
+        if not usable:
+            return None
+        widget = self.random.choice(usable)
+        self.recent[-1].append(widget.accessibleName() or getattr(widget, "text", str)())
+        return widget
+
+    def _drag(self, widget, first, *others):
+        QTest.mousePress(widget, LEFT, pos=first)
+        for point in others:
+            QTest.mouseMove(widget, point)
+            QApplication.processEvents()
+        QTest.mouseRelease(widget, LEFT, pos=others[-1])
+
+    def _answer_dialogs(self):
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QMessageBox):
+            discard = dialog.button(QMessageBox.Discard)
+            discard.click() if discard else dialog.accept()
+        elif isinstance(dialog, QDialog) and not dialog.inherits("QProgressDialog"):
+            opener = getattr(dialog, "open_button", None)
+            opener.click() if opener and opener.isEnabled() else dialog.reject()
