@@ -49,6 +49,7 @@ class AnyOrder:
     def rows_explained(self, check_in: CheckIn) -> int:
         done, steps = 0, self.checkable - 1
         while done < steps:
+            check_in()
             count = min(steps - done, 4 + 2 * done, 1 + _VALUES_AT_ONCE // self._values_per_step)
             sizes, possible = self.method.sizes(done, count), np.empty(count, bool)
             for size in np.unique(sizes).tolist():
@@ -59,7 +60,6 @@ class AnyOrder:
             if not possible.all():
                 return 1 + done + leading(possible)
             done += count
-            check_in()
         return self.checkable
 
     @cached_property
@@ -68,7 +68,7 @@ class AnyOrder:
 
     @cached_property
     def _values_per_step(self) -> int:
-        return self._candidates(self.method.batches.size).y.size * self.attempt.values.shape[1]
+        return self._candidates(self.method.batches.size).y.size * len(self.attempt.run_start)
 
     def _possible(self, done: Indices, size: int, careful: bool) -> Flags:
         """Being `careful` allows for what rounding does to the gradient, and takes longer."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,11 +23,22 @@ _UNSEEN_STEPS = 1000  # the most that are replayed between one row and the next
 _OTHER_SHUFFLES = 6
 
 
+class Match(NamedTuple):
+    attempt: Attempt
+    method: Method
+    rows: int  # how many the method explains, from the first
+
+    @property
+    def missed(self) -> int:
+        return len(self.attempt) - self.rows
+
+
 @dataclass(frozen=True)
 class Search:
     check_in: CheckIn
 
     def in_order(self, attempt: Attempt, method: Method) -> int:
+        self.check_in()
         return rows_explained(attempt, method, self.check_in)
 
     def in_any_order(self, attempt: Attempt, method: Method) -> int:
@@ -36,8 +48,9 @@ class Search:
         rows = test.rows_explained(self.check_in)
         return len(attempt) if rows == test.checkable else rows  # the rest cannot object
 
-    def culprits(self, attempt: Attempt, method: Method, wrong: int, test: Test) -> list[Suspect]:
-        """The mistakes that explain the most rows, if they get well past the `wrong` one."""
+    def culprits(self, match: Match, test: Test) -> list[Suspect]:
+        """The mistakes that explain the most rows, if they get well past the wrong one."""
+        attempt, method, wrong = match
         steps = attempt.steps()
         if steps[wrong] - wrong > 10 * _UNSEEN_STEPS:
             return []
@@ -57,6 +70,18 @@ class Search:
             if needed > len(attempt):
                 break
         return found
+
+    def is_some_order(self, attempt: Attempt) -> bool:
+        """Whether every step is some batch's, by a test that wrong steps would fail."""
+        method, head = attempt.method, attempt.head(_ROWS_AFTER)
+        controls = (replace(method, move=partial(np.multiply, factor)) for factor in (-1, 2, 0.5))
+        test = AnyOrder(attempt, method)
+        return (
+            test.tries_all
+            and test.checkable == len(attempt)
+            and all(self.in_any_order(head, control) < len(head) for control in controls)
+            and test.rows_explained(self.check_in) == len(attempt)
+        )
 
     def shows_order(self, attempt: Attempt, method: Method) -> bool:
         """Whether the method fits too well for the student to have had another shuffle."""

@@ -75,12 +75,6 @@ def contrast(attempt: Attempt, row: int, right: Floats) -> str:
     return f"You have {yours}{which} where the run has {ours}."
 
 
-def either(mistakes: list[str], sure: bool = True) -> str:
-    if len(mistakes) == 1:
-        return f"{'Most likely' if sure else 'Perhaps'} {mistakes[0]}."
-    return f"These numbers fit more than one mistake: either {'; or '.join(mistakes)}."
-
-
 def reading_notes(attempt: Attempt) -> list[str]:
     """How the rows were taken, where that is not the plain way."""
     plan, notes, last = attempt.plan, [], int(attempt.steps()[-1])

@@ -94,7 +94,7 @@ def _in_the_rule(method: Method) -> Forms:
         yield mistake, {"move": partial(np.multiply, factor)}
         if plan.settings.optimizer != "plain":
             yield mistake, {"gradient": partial(np.multiply, factor)}
-        if plan.settings.ridge:
+        if plan.settings.ridge and plan.settings.optimizer != "newton":  # it needs weights > 0
             yield mistake, {"weight": partial(np.full_like, fill_value=factor)}
     if problem.parameters == 1:
         return

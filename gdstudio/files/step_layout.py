@@ -30,6 +30,7 @@ class Lines:
         refuse_stray_digits(rows[0])
         numbers = [labelled_numbers(record)[1] for record in rows]
         self.columns = _columns(rows[0].line, self._usual, numbers, names)
+        self.plain_rows = None if any(self._usual) else _plain_rows(len(self._usual), "[,; \t]+")
 
     def row(self, record: Record) -> Row | None:
         """None for a line of words that is no row, such as a title."""
@@ -54,6 +55,14 @@ class Lines:
                 f"line {record.line:,} has {count(len(labels), 'number')}, "
                 f"but the other rows have {len(self._usual)}"
             )
+        cells = re.split(r"[,;\t]", record.text)
+        if (
+            not any(self._usual)
+            and len(cells) == len(self._usual)
+            and _is_number(cells[-1].strip())
+            and not _START.search(record.text)
+        ):
+            raise ValueError(f"line {record.line:,}: cannot read {quoted(record.text)}")
         if labels not in self._others:
             self._others[labels] = None
             with suppress(ValueError):
@@ -75,6 +84,8 @@ class Cells:
         rows = [_cells(record.text, mark) for record in top[1:] if not record.is_comment]
         rows = [cells for cells in rows if _numbers_among(cells) > 1]
         self.columns = _columns(top[0].line, header, rows, names)
+        gap = f" *{re.escape(mark)} *" if mark else "[ \t]+"
+        self.plain_rows = _plain_rows(len(header), gap)
 
     def row(self, record: Record) -> Row | None:
         cells, columns, width = _cells(record.text, self._mark), self.columns, len(self._header)
@@ -165,6 +176,11 @@ def _cells(text: str, mark: str | None) -> list[str]:
     if '"' in text:
         cells = next(csv.reader([text], delimiter=mark, skipinitialspace=True))
     return [cell.strip() for cell in cells]
+
+
+def _plain_rows(width: int, gap: str) -> re.Pattern[str]:
+    """Matches lines that each hold just `width` bare numbers, which can be read in bulk."""
+    return re.compile(rf"(?: *[-+.\deE]+(?:{gap}[-+.\deE]+){{{width - 1}}} *\n)+")
 
 
 def _numbers_among(cells: list[str]) -> int:

@@ -16,17 +16,16 @@ _SPELLING = str.maketrans(
     "----+.,   01234567890123456789",
     "\ufeff\u200b\u200e\u200f\r",
 ) | {ord("∞"): "inf"}
-_CLUTTER = re.compile(
-    r"\b(?:(?:np|numpy|torch|jnp|tf)\.)?(?:float\d\d|int\d\d|array|Array|tensor|matrix)(?=\()"
-    r"|,? ?(?:dtype|requires_grad|device)=[\w.':]{1,30}|,? ?grad_fn=<\w{1,50}>"
-)
+_TYPE = r"\b(?:(?:np|numpy|torch|jnp)\.)?(?:float\d\d|int\d\d|array|Array|tensor|matrix)"
+_WRAPPER = re.compile(rf"{_TYPE}(?:\(({NUMBER})\)|(?=\())")
+_KEYWORDS = re.compile(r",? ?(?:(?:dtype|requires_grad|device)=[\w.':]{1,30}|grad_fn=<\w{1,50}>)")
+_ACCOUNTANTS_MINUS = re.compile(r'(?:^|[,;\t])"?(\(\d*\.\d+\))"?(?:[,;\t]|$)')
 _SUBSCRIPT = re.compile(
     r"(?<=[^\W\d])(?:\[(\d{1,3})\]|\{(\d{1,3})\}| (\d{1,3})(?= ?=))(?= ?[=:,;\t]| |$)"
 )
 _OUT_OF = re.compile(r"((?:epoch|step|iter\w{0,6})[ :=\[]{0,9}\d{1,12}) ?(?:/|of) ?\d+", re.I)
 _FRACTION = re.compile(r"(?<![\w./])(\d{1,15})/(0*[1-9]\d{0,14})(?![\w./])", re.ASCII)
-_COMMENT = re.compile(r"\s*(?://|%|#(?!NUM|DIV|[,;\t]))")
-_BOXED = re.compile(rf"\b(?:np|numpy)\.(?:float|int)\d\d\(({NUMBER})\)")
+_COMMENT = re.compile(r"\s*(?://|%|#(?![A-Z/0]+[!?]|N/A|[,;\t]))")
 _LONE = re.compile(rf"\[\s*({NUMBER})\s*\]")
 _NEXT_ROW = re.compile(r"(?<=[\])])[ ,]{0,9}(?=[\[(])")
 _OPENS_ROWS = re.compile(r"\[ {0,9}[\[(]")
@@ -56,6 +55,10 @@ def records(lines: Iterable[str], parameters: int) -> Iterator[Record]:
         if ("..." in line or "…" in line) and not re.search(r"[^\W\d]{2}", line):
             raise ValueError(f"line {number:,}: the dots show that values were left out; print all")
         if parameters > 1:
+            if odd := _ACCOUNTANTS_MINUS.search(line):
+                raise ValueError(
+                    f"line {number:,}: if {quoted(odd[1])} is negative, give it a minus"
+                )
             line = _LONE.sub(r" \1 ", line)  # a column vector
         waiting, first = f"{waiting} {line}" if waiting else line, first if waiting else number
         if waiting.rfind("[") > waiting.rfind("]"):  # an array that goes on below
@@ -98,7 +101,8 @@ def refuse_stray_digits(record: Record) -> None:
 
 def _tidied(line: str) -> str:
     line = line if line.isascii() else line.translate(_SPELLING)
-    line = _CLUTTER.sub("", _BOXED.sub(r"\1", line))
+    if "(" in line:
+        line = _WRAPPER.sub(r"\1", _KEYWORDS.sub("", line))
     line = _SUBSCRIPT.sub(lambda found: found[found.lastindex or 0], line)
     if "/" in line or " of " in line:
         line = _OUT_OF.sub(r"\1", line)

@@ -11,9 +11,10 @@ import numpy as np
 
 from gdstudio.core.arrays import CheckIn, Floats, Indices
 from gdstudio.core.written import Written
-from gdstudio.files.step_layout import Cells, Lines, Row, find_layout
+from gdstudio.files.step_layout import find_layout
 from gdstudio.files.step_lines import Record, labelled_numbers, records
 from gdstudio.files.step_marks import mark_reader
+from gdstudio.files.step_rows import Part, RowReader
 from gdstudio.files.tables.limits import MAX_LINE_LENGTH
 from gdstudio.files.tables.text import decode
 from gdstudio.files.tables.wording import quoted
@@ -24,7 +25,6 @@ MAX_VALUES = 10_000_000
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TOP_RECORDS = 200
 _VALUES_AT_ONCE = 4000
-_LONGEST_NUMBER = 400  # "%f" spells out every digit of 1e308
 
 
 def read_steps(path: Path, names: Sequence[str], check_in: CheckIn = lambda: None) -> Written:
@@ -76,19 +76,19 @@ def _read_workbook(file: BinaryIO, names: Sequence[str], check_in: CheckIn) -> W
 
 
 def _read(lines: Iterable[str], names: Sequence[str], check_in: CheckIn) -> Written:
-    rest, skipped = records(lines, len(names)), list[int]()
+    rest = records(lines, len(names))
     try:
         top = list(islice(rest, _TOP_RECORDS))
         if len(top) == len(names) == 1 and top[0].text.lstrip().startswith(("[", "(")):
             top = [Record(top[0].line, number) for number in labelled_numbers(top[0])[1]]
         with_points = mark_reader(top[:_TOP_RECORDS], len(names))
         layout, begins = find_layout(list(map(with_points, top[:_TOP_RECORDS])), names)
-        rows = _rows(layout, map(with_points, chain(top[begins:], rest)), skipped)
-        parts, room = [], MAX_VALUES // len(names)
-        while part := list(islice(rows, 1 + _VALUES_AT_ONCE // len(names))):
-            if (room := room - len(part)) < 0:
+        body, parts = map(with_points, chain(top[begins:], rest)), list[Part]()
+        rows, room = RowReader(layout), MAX_VALUES // len(names)
+        while some := list(islice(body, 1 + _VALUES_AT_ONCE // len(names))):
+            parts += filter(None, [rows.read(some)])
+            if (room := room - len(some)) < 0:
                 raise ValueError(f"there are more values than the limit of {MAX_VALUES:,}")
-            parts.append(_arrays(part))
             check_in()
     except csv.Error as error:
         raise ValueError(str(error)) from None
@@ -100,65 +100,13 @@ def _read(lines: Iterable[str], names: Sequence[str], check_in: CheckIn) -> Writ
     first = int(again)
     numbers = _step_numbers(counters[first:], places[first:])
     kept = slice(first, len(values) if numbers is None else first + len(numbers))
-    skipped += places[kept.stop :].tolist()
+    skipped = rows.skipped + places[kept.stop :].tolist()
     notes = []
     if skipped:
         more = f" and {len(skipped) - 1:,} more were" if len(skipped) > 1 else " was"
         notes.append(f"Line {skipped[0]:,}{more} not read as steps.")
     by_epoch = layout.columns.by_epoch
     return Written(values[kept], decimals[kept], digits[kept], numbers, by_epoch, tuple(notes))
-
-
-def _rows(
-    layout: Lines | Cells, body: Iterable[Record], skipped: list[int]
-) -> Iterator[tuple[int, Row]]:
-    """Words may come before, between and after the rows, but a damaged row is not passed over."""
-    begun, damaged = False, None
-    for record in body:
-        if record.is_comment:
-            continue
-        if row := layout.row(record):
-            if damaged:
-                raise ValueError(f"line {damaged.line:,}: cannot read {quoted(damaged.text)}")
-            begun = True
-            yield record.line, row
-        elif any(map(str.isdigit, record.text)):
-            skipped.append(record.line)
-            damaged = damaged or (record if begun and layout.resembles_a_row(record) else None)
-
-
-def _arrays(part: list[tuple[int, Row]]) -> tuple[Indices, Floats, Floats, Indices, Indices]:
-    """Line numbers, step numbers, values, and the values' decimals and significant digits."""
-    texts = [text for _, (_, cells) in part for text in cells]
-    try:
-        values = np.array(list(map(float, texts))).reshape(len(part), -1)
-        counters = np.array([float(counter or "nan") for _, (counter, _) in part])
-        if max(map(len, texts)) > _LONGEST_NUMBER or not "".join(texts).isascii():
-            raise ValueError
-    except ValueError:
-        if len(part) > 1:
-            for each in part:
-                _arrays([each])
-        line, (counter, cells) = part[0]
-        row = quoted(" ".join([counter or "", *cells]))
-        raise ValueError(f"line {line:,}: cannot read the numbers in {row}") from None
-    mantissas, _, exponents = np.strings.partition(np.strings.lower(np.array(texts, "S")), b"e")
-    wholes, _, fractions = np.strings.partition(np.strings.lstrip(mantissas, b"+-"), b".")
-    # Python prints whole numbers with .0, and zeros that end one may only hold the place.
-    fractions = np.where(fractions == b"0", b"", fractions)
-    figures = np.strings.lstrip(np.strings.add(wholes, fractions), b"0")
-    lengths, decimals = np.strings.str_len(figures), np.strings.str_len(fractions)
-    digits = np.where(decimals, lengths, np.strings.str_len(np.strings.rstrip(figures, b"0")))
-    powers = np.where(exponents == b"", b"0", exponents).astype(float)
-    decimals = np.clip(decimals - (lengths - digits) - powers, -400, 400)
-    known = np.isfinite(values)
-    return (
-        np.array([line for line, _ in part]),
-        counters,
-        values,
-        np.where(known, decimals.reshape(values.shape), -400).astype(np.int16),
-        np.where(known, digits.reshape(values.shape), 0).astype(np.int16),
-    )
 
 
 def _step_numbers(counters: Floats, lines: Indices) -> Indices | None:

@@ -17,7 +17,8 @@ from gdstudio.gui import theme
 from gdstudio.gui.dialogs.steps_table import StepsTable
 from gdstudio.gui.plots import student_path
 from gdstudio.gui.plots.plot import Plot
-from gdstudio.gui.widgets.basics import STRETCH, button, column, icon, label, row
+from gdstudio.gui.widgets.basics import STRETCH, button, column, label, row
+from gdstudio.gui.widgets.icons import icon
 from gdstudio.gui.worker import Report, Worker
 
 if TYPE_CHECKING:
