@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gdstudio.core.fit import Fit
 from gdstudio.core.forecast import Forecast
 from gdstudio.core.numbers import count, show, show_apart
 from gdstudio.core.plan import Plan
@@ -14,6 +15,8 @@ from gdstudio.core.remedies import (
 )
 from gdstudio.core.trace import Trace
 from gdstudio.core.verdict import Outcome, Verdict
+
+_LONG_RUN = 10_000  # steps
 
 
 def diagnose(plan: Plan, forecast: Forecast, trace: Trace) -> Verdict:
@@ -102,18 +105,30 @@ def _too_slow(plan: Plan, forecast: Forecast, excess: float) -> Verdict:
         return _with_scaling(
             "Too slow", reason, plan, forecast, f"Unscaled features make the bowl {ravine}."
         )
-    if in_ravine := forecast.bowl.condition > 1000 and not rate_can_cure:
-        reason += (
-            f" Correlated features make the bowl {ravine}."
-            if problem.rows
-            else f" The bowl is {ravine}."
-        )
-    elif plan.alpha < better_alpha(plan, forecast):
-        reason += f" The rate {show(plan.alpha)} is too small."
-    else:
-        reason += " It needs more epochs."
     fixes = finish_in_time(plan, forecast)
-    return Verdict("Too slow", reason, (*fixes, USE_NEWTON) if in_ravine else fixes)
+    if forecast.bowl.condition > 1000 and not rate_can_cure:
+        return Verdict(
+            "Too slow", f"{reason} {_ravine_cause(plan)} {ravine}.", (*fixes, USE_NEWTON)
+        )
+    # A modest rate is not to blame if no rate would have finished in so short a run.
+    crawls = forecast.steps_to(forecast.tolerance, plan.alpha) > _LONG_RUN
+    if plan.alpha < min(better_alpha(plan, forecast), forecast.watchable_alpha()) and (
+        crawls or rate_can_cure
+    ):
+        return Verdict("Too slow", f"{reason} The rate {show(plan.alpha)} is too small.", fixes)
+    more = () if crawls else finish_in_time(plan, forecast, plan.alpha)
+    fixes = (*more, *(fix for fix in fixes if fix not in more))
+    return Verdict("Too slow", f"{reason} It needs more {plan.epoch_word}s.", fixes)
+
+
+def _ravine_cause(plan: Plan) -> str:
+    fit = plan.problem
+    if not isinstance(fit, Fit):
+        return "The bowl is"
+    if fit.measure.ridge > 100 * fit.objective.weight(fit.rows) * fit.rows:
+        return "The ridge penalty makes the bowl"
+    alike = "Correlated features" if fit.data.features > 1 else "Correlated powers of x"
+    return f"{alike} make the bowl"
 
 
 def _hovering(plan: Plan, forecast: Forecast, floor: float) -> Verdict:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from gdstudio.core import limits
 from gdstudio.core.arrays import Floats, Indices
+from gdstudio.core.numbers import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +74,8 @@ def from_arrays(x: ArrayLike, y: ArrayLike) -> Dataset:
     return Dataset(features, target[:, 0], feature_names(features.shape[1]), labels=labels)
 
 
-def feature_names(count: int) -> tuple[str, ...]:
-    return ("x",) if count == 1 else tuple(f"x{number + 1}" for number in range(count))
+def feature_names(features: int) -> tuple[str, ...]:
+    return ("x",) if features == 1 else tuple(f"x{number + 1}" for number in range(features))
 
 
 def as_classes(data: Dataset) -> Dataset:
@@ -116,8 +117,11 @@ def _without_words(y: ArrayLike) -> tuple[ArrayLike, tuple[str, str] | None]:
     if not all(isinstance(cell, str) for cell in cells.flat):
         return y, None
     words = sorted(set(map(str, cells.flat)), key=lambda word: (word.casefold(), word))
-    if len(words) != 2 or not all(map(_is_label, words)):
+    if not words or not all(map(_is_label, words)):
         return y, None
+    if len(words) != 2:
+        found = count(len(words), "different word")
+        raise ValueError(f"y must hold real numbers or the names of two classes, not {found}")
     return cells == words[1], (words[0], words[1])
 
 

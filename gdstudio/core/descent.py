@@ -6,12 +6,11 @@ import numpy as np
 
 from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.lanes import lane_stretch, suits_lanes
-from gdstudio.core.limits import LARGEST_COST, LARGEST_VALUE
+from gdstudio.core.limits import HOPELESS_GROWTH, LARGEST_COST, LARGEST_VALUE
 from gdstudio.core.plan import Plan
 from gdstudio.core.stretches import fresh_state, plain_stretch
 from gdstudio.core.trace import Trace
 
-_HOPELESS_GROWTH = 1e12
 _STEPS_WORTH_SEEING = 25  # a diverging run keeps at least these: the overshoots are the lesson
 _ROWS_PER_STEP = 300  # costs may take about as long as the steps between them
 
@@ -47,7 +46,7 @@ class _Record:
         self._costs, self._costed = np.empty((len(self._objectives), room)), 0
         with np.errstate(all="ignore"):
             self._cost(self.thetas[:1])
-        self._hopeless = _HOPELESS_GROWTH * plan.usual_cost(self._costs[0, 0])
+        self._hopeless = HOPELESS_GROWTH * plan.usual_cost(self._costs[0, 0])
 
     def add(self, path: Floats) -> None:
         first, stop = self.done + 1, self.done + 1 + len(path)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gdstudio.core import limits
+from gdstudio.core import data_notes, limits
 from gdstudio.core.arrays import CheckIn, Floats
 from gdstudio.core.fit_cost import FitCost
 from gdstudio.core.losses import Absolute, Huber, Log, Loss, Squared
@@ -90,11 +90,12 @@ class Fit(Problem):
 
     def exact(self, near: Floats) -> Floats | None:
         if self.quadratic and self.model.intercept and not self.measure.ridge:
-            return self.summary.best_fit()  # directly, since converting units would lose digits
+            # Directly, since converting units would lose digits.
+            return self.summary.tidied(self.summary.best_fit())
         return super().exact(near)
 
     def tolerance(self, start: Floats) -> float:
-        if self.summary.deviations[-1] > 0:
+        if self.summary.deviations[-1] > 0 and not self.summary.barely_varies[-1]:
             return 1e-6 * self.flat_cost
         # A flat line fits constant y perfectly, and no descent reaches a cost of exactly 0.
         return 1e-12 * (self.cost(0 * start) or self.cost(start))
@@ -123,7 +124,18 @@ class Fit(Problem):
 
     def written(self, theta: Floats, pad: bool = False) -> str:
         """The fitted equation, for parameters in the data's units."""
-        return f"{self.target_name} = {self.model.written(theta.tolist(), self.data.x_names, pad)}"
+        right = self.model.written(theta.tolist(), self.data.x_names, pad, self._digits)
+        return f"{self.target_name} = {right}"
+
+    @cached_property
+    def _digits(self) -> int:
+        """Four, or more where large terms nearly cancel, as they do when x is a year."""
+        best = None if self.minimum is None else self.exact(self.minimum)
+        spread = 1.0 if self.model.classifies else self.summary.deviations[-1]
+        if best is None or not self.model.intercept or not spread:
+            return 4
+        largest = np.abs(best * np.r_[1.0, self.summary.means[:-1]]).max()
+        return int(np.clip(np.log10(max(largest / spread, 1)) + 3, 4, 16))
 
     @property
     def target_name(self) -> str:
@@ -131,24 +143,15 @@ class Fit(Problem):
             return self.data.y_name
         return f"P({self.data.y_name} = {self.data.labels[1] if self.data.labels else 1})"
 
+    @property
+    def rounding_warning(self) -> str:
+        penalized = bool(self.measure.ridge)
+        return data_notes.rounding_warning(self.split, self.parameters, penalized=penalized)
+
     def notes(self) -> list[str]:
         """What was done to the data, and why they cannot settle every parameter, if so."""
-        names, notes = self.split.terms.x_names, list(self.data.notes)
-        if self.rows < self.parameters and not self.measure.ridge:
-            notes.append(
-                f"There are more parameters ({self.parameters}) than rows ({self.rows}), "
-                "so many fits are equally good."
-            )
-        elif self.model.intercept:
-            for index in np.flatnonzero(self.summary.deviations[:-1] == 0):
-                notes.append(
-                    f"{names[index]} is constant, so it cannot be told from the intercept."
-                )
-            if repeated := [names[index] for index in self.summary.redundant_features()]:
-                notes.append(
-                    f"{', '.join(repeated[:-1])} and {repeated[-1]} duplicate one another."
-                )
-        return notes
+        ties = data_notes.ties(self.split, self.parameters, penalized=bool(self.measure.ridge))
+        return [*self.data.notes, *ties, *filter(None, [self.rounding_warning])]
 
     def _flat_cost(self) -> float:
         loss, y, mean = self.measure.loss, self.data.y, self.summary.means[-1]

@@ -27,7 +27,7 @@ _UNDERFLOW = 1e-300  # parameters that shrink towards 0 run out of digits to com
 def suits_lanes(plan: Plan) -> bool:
     """Whether lanes will be both faster than plain steps and equal to them."""
     problem, forecast = plan.problem, plan.forecast
-    if not forecast or plan.settings.optimizer != "plain" or not problem.rows:
+    if not forecast or not plan.optimizer.is_plain or not problem.rows:
         return False
     if values_per_step(plan) * (problem.parameters + 2) > _WORTHWHILE_WORK:
         return False

@@ -11,6 +11,7 @@ LARGEST_VALUE = 1e50
 SMALLEST_SPREAD = 1e-50
 SMALLEST_ALPHA = 1e-150
 LARGEST_COST = 1e250  # beyond this a run has overflowed; below, its numbers can still be converted
+HOPELESS_GROWTH = 1e12  # a cost this many times its start has diverged
 
 
 def most_steps(parameters: int) -> int:

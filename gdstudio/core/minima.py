@@ -14,12 +14,8 @@ from gdstudio.core.losses import Huber, Log
 from gdstudio.core.newton import FLAT, ROUNDING, Cost, newton
 
 
-def _carry_on() -> None:
-    pass
-
-
 def best_logistic(
-    x: Floats, y: Floats, penalty: Floats, check_in: CheckIn = _carry_on
+    x: Floats, y: Floats, penalty: Floats, check_in: CheckIn = lambda: None
 ) -> Floats | None:
     """The least mean log loss, or None if a boundary separates the classes, even with ties."""
     # Mirroring the rows of class 1 makes every target 0, where tiny slopes do not round to nothing.
@@ -41,7 +37,7 @@ def best_logistic(
 
 
 def best_huber(
-    x: Floats, y: Floats, delta: float, penalty: Floats, check_in: CheckIn = _carry_on
+    x: Floats, y: Floats, delta: float, penalty: Floats, check_in: CheckIn = lambda: None
 ) -> Floats | None:
     """The least mean Huber loss."""
     basis, x, penalty = _whiten(x, penalty)
@@ -57,7 +53,7 @@ def best_huber(
 
 
 def best_absolute(
-    x: Floats, y: Floats, penalty: Floats, check_in: CheckIn = _carry_on
+    x: Floats, y: Floats, penalty: Floats, check_in: CheckIn = lambda: None
 ) -> Floats | None:
     """The least mean absolute error.
 

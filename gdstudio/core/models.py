@@ -56,13 +56,22 @@ class Linear:
         """Targets that this model can fit, from (rows, features) and standard normal draws."""
         return recipe.intercept + recipe.rise(x) + recipe.noise * draws
 
-    def written(self, theta: Sequence[float], x_names: Sequence[str], pad: bool = False) -> str:
+    def written(
+        self, theta: Sequence[float], x_names: Sequence[str], pad: bool = False, digits: int = 4
+    ) -> str:
         """The right-hand side of the fitted equation."""
-        return weighted_sum(theta, [""] * self.intercept + list(self.term_names(x_names)), pad)
+        names = [""] * self.intercept + list(self.term_names(x_names))
+        return weighted_sum(theta, names, pad, digits)
 
     def expanded(self, data: Dataset) -> Dataset:
         names = tuple(self.term_names(data.x_names))
-        return data if names == data.x_names else replace(data, x=self.terms(data.x), x_names=names)
+        if names == data.x_names:
+            return data
+        try:
+            return replace(data, x=self.terms(data.x), x_names=names)
+        except ValueError as error:  # about a column that the user never made
+            advice = f"rescale {data.x_names[0]} to be near 1, or lower the degree"
+            raise ValueError(f"{str(error).rpartition(';')[0]}; {advice}") from None
 
     def curve(self, theta: Floats, x: Floats) -> Floats:
         """The outputs at (rows, features), for parameters in the data's units."""
@@ -109,8 +118,10 @@ class Logistic(Linear):
         centred = x - (recipe.x_min + recipe.x_max) / 2
         return (recipe.rise(centred) + recipe.noise * draws > 0).astype(float)
 
-    def written(self, theta: Sequence[float], x_names: Sequence[str], pad: bool = False) -> str:
-        return f"σ({super().written(theta, x_names, pad)})"
+    def written(
+        self, theta: Sequence[float], x_names: Sequence[str], pad: bool = False, digits: int = 4
+    ) -> str:
+        return f"σ({super().written(theta, x_names, pad, digits)})"
 
 
 @dataclass(frozen=True)
@@ -150,9 +161,11 @@ class Curve(Linear):
     def generate(self, x: Floats, draws: Floats, recipe: "Recipe") -> Floats:
         return self.curve(self.truth, x) + recipe.noise * draws
 
-    def written(self, theta: Sequence[float], x_names: Sequence[str], pad: bool = False) -> str:
+    def written(
+        self, theta: Sequence[float], x_names: Sequence[str], pad: bool = False, digits: int = 4
+    ) -> str:
         values = zip(self.parameter_names(), theta, strict=True)
-        return f"{self.formula}, " + ", ".join(f"{n} = {show(v, pad=pad)}" for n, v in values)
+        return ", ".join([self.formula, *(f"{n} = {show(v, digits, pad=pad)}" for n, v in values)])
 
     def _evaluate(self, formula: Formula, theta: Floats, x: Floats) -> Floats:
         values = dict(zip(self.parameter_names(), theta, strict=True), x=x[0])

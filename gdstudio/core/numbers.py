@@ -50,11 +50,13 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def weighted_sum(weights: Sequence[float], names: Sequence[str], pad: bool = False) -> str:
+def weighted_sum(
+    weights: Sequence[float], names: Sequence[str], pad: bool = False, digits: int = 4
+) -> str:
     """As on a blackboard: 4.215 + 2.77x. A constant term has an empty name."""
     text = ""
     for weight, name in zip(weights, names, strict=True):
-        size = show(abs(weight), pad=pad)
+        size = show(abs(weight), digits, pad=pad)
         times = "" if name.rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹") in ("", "x") and not (name and "e" in size) else "·"
         sign = (" - " if weight < 0 else " + ") if text else "-" * (weight < 0)
         text += f"{sign}{size}{times}{name}"

@@ -37,6 +37,13 @@ class Plain:
     equations: ClassVar[tuple[str, ...]] = ("θ ← θ − α g",)
     memory: ClassVar[tuple[str, ...]] = ()
     natural_alpha: ClassVar[float | None] = None  # a rate that suits any problem, if one does
+    natural_steps: ClassVar[int] = 500  # how long to run at that rate
+    uses_curvature: ClassVar[bool] = False  # then it needs some, and is blind to features' units
+
+    @property
+    def is_plain(self) -> bool:
+        """Only then does a bowl's curvature, or a surface's own rate, say what it will do."""
+        return type(self) is Plain
 
     def update(self, theta: Floats, g: Floats, state: State, now: Now) -> Update:
         return theta - now.alpha * g, ()
@@ -257,7 +264,7 @@ class Newton(Plain):
     title = "Newton"
     paper = "Nocedal and Wright, 2006, section 3.3"
     equations = ("solve H d = g, where H is the Hessian", "θ ← θ − α d")
-    natural_alpha = 1.0
+    natural_alpha, natural_steps, uses_curvature = 1.0, 50, True
 
     def update(self, theta: Floats, g: Floats, state: State, now: Now) -> Update:
         return theta - now.alpha * now.objective.newton_step(theta, g, now.batch), ()

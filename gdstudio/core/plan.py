@@ -1,5 +1,6 @@
 """A run with nothing left to decide: everything that a descent needs."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from gdstudio.core.optimizers import Optimizer
 from gdstudio.core.problem import Problem
 from gdstudio.core.schedules import SCHEDULES
 from gdstudio.core.settings import Settings
+from gdstudio.core.trace import Trace
 
 PICKABLE = ("alpha", "epochs", "scale", "period")
 
@@ -46,6 +48,11 @@ class Plan:
         return self.epochs * self.batches.per_epoch - self.batches.place_in_epoch(1)
 
     @property
+    def epoch_word(self) -> str:
+        """A surface has no rows to pass through, so an epoch there is just a step."""
+        return "epoch" if self.problem.rows else "step"
+
+    @property
     def most_epochs(self) -> int:
         return limits.most_steps(self.problem.parameters) // self.batches.per_epoch
 
@@ -70,6 +77,13 @@ class Plan:
     def tolerance(self) -> float:
         return self.problem.tolerance(self.start)
 
+    def excess(self, trace: Trace) -> float:
+        """How far the last cost is above the minimum; infinite if that is not known."""
+        bowl, lowest = self.problem.quadratic, self.problem.lowest_cost
+        if bowl:
+            return float(bowl.excess_by_direction(trace.thetas[-1]).sum())
+        return math.inf if lowest is None else float(trace.costs[-1] - lowest)
+
     def usual_cost(self, start_cost: float) -> float:
         """The size of an ordinary cost in this run, against which growth is judged."""
         return float(max(abs(start_cost), self.problem.flat_cost, 1e6 * self.tolerance))
@@ -91,7 +105,7 @@ class Plan:
     @property
     def foreseeable(self) -> Forecast | None:
         """The forecast, if this is the kind of run that it describes."""
-        plain = (self.settings.optimizer, self.settings.schedule) == ("plain", "constant")
+        plain = self.optimizer.is_plain and self.settings.schedule == "constant"
         return self.forecast if plain else None
 
     @cached_property

@@ -55,19 +55,22 @@ def make_plan(
 def check(settings: Settings, data: Dataset | None) -> None:
     """Refuse settings that do not fit the data or the limits. Quick at any size."""
     rows, parameters = 1, len(parameter_names(settings, data))
+    optimizer = settings.chosen_optimizer
     if not settings.surface:
         model, features = settings.chosen_model, data.features if data else settings.features
         rows = data.rows if data else settings.points
         if features > 1 and not model.many_features:
             raise ValueError(f"the {settings.model} model takes one feature, not {features}")
         if settings.scale == "standardize" and not model.intercept:
-            raise ValueError(f"the {settings.model} model has no intercept, so it cannot be scaled")
+            raise ValueError(f"the {settings.model} model cannot be standardized; leave scale out")
         if data and model.classifies:
             check_classes(data)
         if settings.hold_out and rows == 1:
             raise ValueError("a single row cannot be split to hold some out")
-        if (settings.optimizer, settings.cost) == ("newton", "mae") and not model.classifies:
-            raise ValueError("Newton's method needs curvature, and mae has none; try huber")
+        if optimizer.uses_curvature and settings.cost == "mae" and not model.classifies:
+            raise ValueError(
+                f"{optimizer.title}'s method needs curvature, and mae has none; try huber"
+            )
         check_size(rows, max(features, parameters - 1))
         rows -= held_out_rows(settings, rows)
     if isinstance(settings.start, tuple) and len(settings.start) != parameters:
@@ -77,9 +80,10 @@ def check(settings: Settings, data: Dataset | None) -> None:
         )
     batches, most = Batches(rows, settings), limits.most_steps(parameters)
     per_epoch = batches.per_epoch
-    if settings.optimizer == "newton" and batches.size < parameters and not batches.whole:
+    if optimizer.uses_curvature and batches.size < parameters and not batches.whole:
         raise ValueError(
-            f"Newton's method needs batches of at least {parameters} rows to see the curvature"
+            f"{optimizer.title}'s method needs batches of at least {parameters} rows to see the "
+            "curvature"
         )
     if settings.epochs and settings.epochs * per_epoch > most:
         raise ValueError(
@@ -103,7 +107,7 @@ def brief_epochs(plan: Plan, wanted: int) -> int:
 def _is_textbook(settings: Settings, data: Dataset | None) -> bool:
     """Whether these are the default data, which bring their own rate and length."""
     usual = all(getattr(settings, n) == SPECS[n].default for n in ("x_min", "x_max", "features"))
-    return data is None and usual and not settings.surface and settings.model in ("linear", "slope")
+    return data is None and usual and not settings.surface and settings.chosen_model.straight
 
 
 def choose_start(settings: Settings, problem: Problem) -> Floats:
@@ -130,12 +134,12 @@ def choose_start(settings: Settings, problem: Problem) -> Floats:
 def _pick_alpha(plan: Plan, textbook: bool) -> float:
     if textbook:
         return TEXTBOOK_ALPHA
-    plain = plan.settings.optimizer == "plain"
+    plain = plan.optimizer.is_plain
     if plain and isinstance(plan.problem, SurfaceProblem):
         return plan.problem.surface.alpha
     if plain and plan.forecast:
         return plan.forecast.watchable_alpha()
-    fastest, gentlest = trial(plan)
+    fastest, gentlest, _ = trial(plan)
     if plan.problem.lowest_cost is None and plan.settings.chosen_model.classifies:
         return min(fastest, 1.0)  # with separable classes, any larger rate is "faster"
     return gentlest or round_down(fastest / 2)  # the very fastest rate is close to the edge
@@ -145,10 +149,10 @@ def _pick_epochs(plan: Plan, textbook: bool) -> int:
     if textbook:
         return brief_epochs(plan, TEXTBOOK_EPOCHS)
     if plan.optimizer.natural_alpha:
-        steps: float = 50 if plan.settings.optimizer == "newton" else 500
-    elif isinstance(plan.problem, SurfaceProblem) and plan.settings.optimizer == "plain":
+        steps: float = plan.optimizer.natural_steps
+    elif isinstance(plan.problem, SurfaceProblem) and plan.optimizer.is_plain:
         return plan.problem.surface.steps
-    elif (forecast := plan.forecast) and plan.settings.optimizer == "plain":
+    elif (forecast := plan.forecast) and plan.optimizer.is_plain:
         # Enough, at a watchable rate, to settle the parameters' digits and not just the cost.
         steps = forecast.steps_to(plan.tolerance * 1e-8, forecast.watchable_alpha())
     elif trial(plan).gentlest:

@@ -1,7 +1,7 @@
 """A cost to minimise, with what can be known about it without descending."""
 
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from gdstudio.core.objective import Objective, SurfaceCost
 from gdstudio.core.quadratic import Quadratic
 from gdstudio.core.scaling import Scaling
 from gdstudio.core.surfaces import Surface
+
+T = TypeVar("T")
 
 
 class Problem:
@@ -30,7 +32,16 @@ class Problem:
     held_out_objective: Objective | None = None
 
     def __init__(self) -> None:
-        self.trials: dict[Hashable, Any] = {}  # of learning rates, remembered
+        self._trials: dict[Hashable, Any] = {}
+
+    def remembered(self, key: Hashable, trial: Callable[[], T]) -> T:
+        """The result of a trial of learning rates, made only the first time it is asked for."""
+        result: T | None = self._trials.get(key)
+        if result is None:
+            if len(self._trials) > 100:
+                self._trials.clear()
+            result = self._trials[key] = trial()
+        return result
 
     @property
     def parameters(self) -> int:
@@ -58,6 +69,11 @@ class Problem:
     def tolerance(self, start: Floats) -> float:
         """How far above the minimum a converged run's cost may be."""
         raise NotImplementedError
+
+    @property
+    def rounding_warning(self) -> str:
+        """Why the minimum found may not be the true one, if so."""
+        return ""
 
     def notes(self) -> list[str]:
         return []

@@ -2,16 +2,21 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from gdstudio.core import limits
+from gdstudio.core.fit import Fit
 from gdstudio.core.forecast import Forecast
 from gdstudio.core.numbers import count, round_down, round_up, show
 from gdstudio.core.plan import Plan
-from gdstudio.core.tuning import tuned_alpha
-from gdstudio.core.verdict import Fix
+from gdstudio.core.rehearsal import rehearse
+from gdstudio.core.trace import Trace
+from gdstudio.core.tuning import round_rates, tuned_alpha
+from gdstudio.core.verdict import Fix, Verdict
 
 STANDARDIZE = Fix("Standardize", {"scale": "standardize", "alpha": None, "epochs": None})
 USE_NEWTON = Fix(
@@ -22,6 +27,7 @@ USE_LINE_SEARCH = Fix(
 )
 
 _PATIENCE = 1_000_000  # steps
+_BETTER = 0.9  # a fix must leave less than this share of the cost above the minimum
 
 
 def better_alpha(plan: Plan, forecast: Forecast) -> float:
@@ -33,13 +39,17 @@ def better_alpha(plan: Plan, forecast: Forecast) -> float:
     return brisk
 
 
-def finish_in_time(plan: Plan, forecast: Forecast) -> tuple[Fix, ...]:
-    """A better rate, with more epochs if that alone is not enough."""
-    alpha = better_alpha(plan, forecast)
+def finish_in_time(plan: Plan, forecast: Forecast, alpha: float | None = None) -> tuple[Fix, ...]:
+    """That rate or else a better one, with more epochs if the rate alone is not enough."""
+    alpha = alpha or better_alpha(plan, forecast)
     epochs = _epochs_needed(plan, forecast, alpha)
+    left = forecast.excess_after(plan.alpha, plan.steps)
+    hopeless = forecast.excess_after(alpha, epochs * plan.batches.per_epoch) > _BETTER * left
+    if alpha > plan.alpha and hopeless:  # as in a ravine that no stable rate can follow
+        return ()
     parts = [f"α = {show(alpha)}"] if alpha != plan.alpha else []
     if epochs != plan.epochs:
-        parts.append(count(epochs, "epoch"))
+        parts.append(count(epochs, plan.epoch_word))
     return (Fix(f"Use {', '.join(parts)}", _changes(plan, alpha, epochs)),) if parts else ()
 
 
@@ -56,12 +66,65 @@ def calm_the_noise(plan: Plan, forecast: Forecast) -> tuple[Fix, ...]:
     return (*fixes, Fix("Use batch", {"variant": "batch", **changes}))
 
 
-def other_rate(plan: Plan, *, lower: bool) -> Iterator[Fix]:
-    alpha = plan.optimizer.natural_alpha or tuned_alpha(plan)
-    if lower and alpha >= plan.alpha:
-        alpha = round_down(plan.alpha / 3)
+def other_rate(plan: Plan, trace: Trace, *, lower: bool) -> Iterator[Fix]:
+    """The best round rate, of those below or above the run's own, if it does better."""
+    tuned = plan.optimizer.natural_alpha or tuned_alpha(plan)
+    rates = round_rates(math.floor(math.log10(tuned)) - 3, 5)
+    with np.errstate(all="ignore"):
+        rehearsal = rehearse(plan, rates)
+        shortfalls = rehearsal.shortfalls(plan, trace) if rehearsal else np.full(len(rates), np.inf)
+    shortfalls[rates >= plan.alpha if lower else rates <= plan.alpha] = np.inf
+    if shortfalls.min() < _BETTER:
+        # Of the rates that do about as well as the best, the nearest to the trial's.
+        close = rates[shortfalls <= min(max(2 * shortfalls.min(), 1e-9), _BETTER)]
+        alpha = float(close[np.abs(np.log(close / tuned)).argmin()])
+    elif rehearsal and (rehearsal.steps[-1] == plan.steps or not lower) and not trace.undefined:
+        return
+    else:
+        alpha = round_down(plan.alpha / 3) if lower and tuned >= plan.alpha else tuned
     if alpha >= limits.SMALLEST_ALPHA and (lower or alpha > plan.alpha):
         yield Fix(f"Use α = {show(alpha)}", {"alpha": alpha, "scale": plan.problem.scale})
+
+
+def if_it_helps(plan: Plan, trace: Trace, label: str, **changes: Any) -> Iterator[Fix]:
+    """That fix, at the same rate, unless a rehearsal shows it to be no better."""
+    changes = _changes(plan, plan.alpha, plan.epochs) | changes
+    changed = replace(plan.varied(**changes), epochs=changes["epochs"])
+    with np.errstate(all="ignore"):
+        rehearsal = rehearse(changed, np.array([plan.alpha]), in_part=False)
+        useless = rehearsal and rehearsal.shortfalls(plan, trace)[0] >= _BETTER
+    if not useless:
+        yield Fix(label, changes)
+
+
+def decay(plan: Plan, trace: Trace) -> Iterator[Fix]:
+    """A falling rate ends the jitter, but covers less ground, so it may need a longer run."""
+    ways = [if_it_helps(plan, trace, "Decay α", schedule="cosine")]
+    for fix in longer(plan):
+        label = f"Decay α over {count(fix.changes['epochs'], plan.epoch_word)}"
+        ways.append(if_it_helps(plan, trace, label, **fix.changes, schedule="cosine", period=None))
+    return islice(chain(*ways[plan.settings.schedule != "constant" :]), 1)
+
+
+def longer(plan: Plan) -> Iterator[Fix]:
+    epochs = min(int(round_up(plan.epochs * 5)), plan.most_epochs)
+    if epochs > plan.epochs:
+        yield Fix(f"Use {count(epochs, plan.epoch_word)}", _changes(plan, plan.alpha, epochs))
+
+
+def blaming_scale(verdict: Verdict, plan: Plan) -> Verdict:
+    """With the features' units named as a cause, if they are one."""
+    fit = plan.problem
+    if plan.optimizer.uses_curvature or not isinstance(fit, Fit):
+        return verdict
+    if fit.needs_scaling:
+        fixes = chain([STANDARDIZE], verdict.suggestions)
+        cause = "Unscaled features make the cost a narrow ravine."
+        return replace(verdict, suggestions=fixes).adding(cause)
+    name, reach = fit.data.x_names[0], max(map(abs, fit.data.extents[0]))
+    if not fit.model.linear and reach and not 0.01 < reach < 100:
+        return verdict.adding(f"Rescale {name} to be near 1: it reaches {show(reach, 3)}.")
+    return verdict
 
 
 def another_start(plan: Plan) -> tuple[Fix, ...]:

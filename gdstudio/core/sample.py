@@ -1,6 +1,7 @@
 """The rows that a model learns from, and those held out."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -47,6 +48,11 @@ class Rows:
             self.held_out, self.training = map(self.training.subset, (kept_back, self.numbers))
         self.terms = model.expanded(self.training)
         self.summary = Summary.of(self.terms)
+
+    @cached_property
+    def different_values(self) -> int:
+        """Of the first feature, in the training rows."""
+        return len(np.unique(self.training.x[:, 0]))
 
 
 def held_out_rows(settings: Settings, rows: int) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 
 from gdstudio.core.arrays import CheckIn, Floats
 from gdstudio.core.fit_cost import FitCost
+from gdstudio.core.limits import LARGEST_COST
 from gdstudio.core.objective import Batch, Objective
 from gdstudio.core.quadratic import least_squares
 
@@ -42,7 +43,7 @@ class Slice:
                 parts.append(self.objective.costs(thetas[first : first + stride], self.batch))
                 check_in()
         costs = np.concatenate(parts).reshape(points.shape[:-1])
-        return np.where(np.abs(costs) < 1e250, costs, np.nan)
+        return np.where(np.abs(costs) < LARGEST_COST, costs, np.nan)
 
     # The rest is for bowls only, which need their rows just once.
 

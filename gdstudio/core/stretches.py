@@ -64,12 +64,12 @@ def values_per_step(plan: Plan) -> int:
 
 
 def descend_together(
-    plan: Plan, thetas: Floats, alpha: float | Floats
+    plan: Plan, thetas: Floats, alpha: float | Floats, most: int = _MOST_STEPS
 ) -> Iterator[tuple[int, Floats]]:
     """Descents side by side, one a column, on the same batches. Yields steps done and θ so far."""
     state, done = fresh_state(plan, thetas), 0
     while done < plan.steps:
-        batches = [batch.widened() for batch in next_batches(plan, done, thetas.shape[1])]
+        batches = [batch.widened() for batch in next_batches(plan, done, thetas.shape[1], most)]
         rates = [
             alpha * factor for factor in plan.rate_factors(done + np.arange(len(batches))).tolist()
         ]

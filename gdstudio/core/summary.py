@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdstudio.core.arrays import Floats
 from gdstudio.core.dataset import Dataset
@@ -41,6 +42,11 @@ class Summary:
         """Each column's standard deviation, dividing by the number of rows."""
         return np.asarray(np.linalg.norm(self.r, axis=0) / np.sqrt(self.rows))
 
+    @property
+    def barely_varies(self) -> NDArray[np.bool]:
+        """The columns that would be constant but for rounding, as 0.3 and 0.1 + 0.2 are."""
+        return (self.deviations > 0) & (self.deviations < 1e-14 * np.abs(self.means))
+
     def stand_in_rows(self) -> tuple[Floats, Floats]:
         """A few rows of ([1 x], y) whose squared errors add up to the data's, for every θ."""
         centre = np.sqrt(self.rows) * np.r_[1.0, self.means]
@@ -54,6 +60,11 @@ class Summary:
         slopes[self.deviations[:-1] == 0] = 0
         return np.asarray(np.r_[self.means[-1] - self.means[:-1] @ slopes, slopes])
 
+    def tidied(self, theta: Floats) -> Floats:
+        """With 0 for each parameter that is only rounding error, as the intercept of y = x is."""
+        shares = np.abs(theta) * np.r_[1.0, np.hypot(self.means, self.deviations)[:-1]]
+        return np.where(shares <= 1e-15 * min(shares.max(), 4 * self.deviations[-1]), 0.0, theta)
+
     @property
     def rank(self) -> int:
         """How many parameters the data can tell apart."""
@@ -66,6 +77,18 @@ class Summary:
         return np.flatnonzero(shared & (self.deviations[:-1] > 0)).tolist()
 
     @property
+    def is_blurred(self) -> bool:
+        """Whether the features differ so little that their rounding shows in the best fit."""
+        _, strengths, right = self._independent_part
+        return bool(np.any(np.abs(right) @ self._rounding > 1e-4 * strengths))
+
+    @property
+    def _rounding(self) -> Floats:
+        """Each feature's rounding error, as a share of its spread."""
+        error = np.finfo(float).eps * np.abs(self.means[:-1]) * np.sqrt(self.rows)
+        return np.where(self.deviations[:-1] > 0, error / self._lengths, 0)
+
+    @property
     def _lengths(self) -> Floats:
         lengths = self.deviations[:-1] * np.sqrt(self.rows)
         return np.where(lengths > 0, lengths, 1.0)
@@ -74,7 +97,8 @@ class Summary:
     def _independent_part(self) -> tuple[Floats, Floats, Floats]:
         # Columns of equal length, so that a feature's units cannot pass for redundancy.
         left, strengths, right = np.linalg.svd(self.r[:, :-1] / self._lengths, full_matrices=False)
-        kept = strengths > 1e-12
+        # A mix of columns that all but cancels may be only rounding, as seconds less days are.
+        kept = strengths > np.clip(np.abs(right) @ self._rounding, 1e-12, 1e-6)
         kept[self.rows - 1 :] = False  # centring uses up one row
         return left[:, kept], strengths[kept], right[kept]
 

@@ -35,8 +35,9 @@ class Trace:
     def step_of_cost(self, index: int) -> int:
         return int(index if self.cost_steps is None else self.cost_steps[index])
 
+    def index_of_cost(self, step: int) -> int:
+        """Of the first cost recorded at that step or after it."""
+        return step if self.cost_steps is None else int(np.searchsorted(self.cost_steps, step))
+
     def costs_from(self, step: int) -> Floats:
-        """The recorded costs of that step and those after it."""
-        return self.costs[
-            step if self.cost_steps is None else np.searchsorted(self.cost_steps, step) :
-        ]
+        return self.costs[self.index_of_cost(step) :]

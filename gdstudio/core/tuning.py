@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gdstudio.core.arrays import Floats
 from gdstudio.core.plan import Plan
 from gdstudio.core.stretches import fresh_state, walk
 
-_RATES = np.array([float(f"{lead}e{power}") for power in range(-12, 8) for lead in (1, 2, 5)])
+_LOWEST_POWER, _POWERS = -12, 20
 _TRIAL_STEPS = 300
 _TRIAL_VALUES = 600  # rows × parameters
 
@@ -16,6 +17,7 @@ _TRIAL_VALUES = 600  # rows × parameters
 class Trial(NamedTuple):
     fastest: float  # the rate that keeps the cost lowest
     gentlest: float | None  # the smallest that still arrives, if several do
+    beyond: int  # −1 if even the smallest rate tried is too large, 1 if the largest is fastest
 
 
 def tuned_alpha(plan: Plan) -> float:
@@ -24,17 +26,31 @@ def tuned_alpha(plan: Plan) -> float:
 
 def trial(plan: Plan) -> Trial:
     """Descend briefly at every round rate, each held constant."""
-    settings, remembered = plan.settings, plan.problem.trials
+    settings = plan.settings
     key = plan.optimizer, plan.batches.size, settings.order, settings.seed, plan.start.tobytes()
-    if key not in remembered:
-        if len(remembered) > 100:
-            remembered.clear()
-        remembered[key] = _try_rates(plan)
-    result: Trial = remembered[key]
-    return result
+    return plan.problem.remembered(key, lambda: _search(plan))
 
 
-def _try_rates(plan: Plan) -> Trial:
+def round_rates(lowest_power: int, powers: int) -> Floats:
+    """1, 2 and 5 times each power of ten."""
+    span = range(lowest_power, lowest_power + powers)
+    return np.array([float(f"{lead}e{power}") for power in span for lead in (1, 2, 5)])
+
+
+def _search(plan: Plan) -> Trial:
+    """Very large or very small data may need a rate beyond the usual range."""
+    usual = result = _try_rates(plan, round_rates(_LOWEST_POWER, _POWERS))
+    # With no minimum to arrive at, a larger rate may be faster without end.
+    if not usual.beyond or (usual.beyond > 0 and plan.problem.lowest_cost is None):
+        return usual
+    for shift in range(_POWERS - 4, 130, _POWERS - 4):
+        result = _try_rates(plan, round_rates(_LOWEST_POWER + usual.beyond * shift, _POWERS))
+        if result.beyond != usual.beyond:
+            break
+    return usual if result.beyond else result
+
+
+def _try_rates(plan: Plan, rates: Floats) -> Trial:
     objective, rows = plan.problem.objective, max(_TRIAL_VALUES // plan.problem.parameters, 300)
     sample = objective.sample(rows)
     if plan.batches.whole or plan.batches.size > rows:
@@ -43,10 +59,10 @@ def _try_rates(plan: Plan) -> Trial:
     else:
         grid, sizes = plan.batches.grid(0, _TRIAL_STEPS), plan.batches.sizes(0, _TRIAL_STEPS)
         batches = list(objective.batches(grid, sizes))
-    thetas = np.tile(plan.start[:, None], len(_RATES))
+    thetas = np.tile(plan.start[:, None], len(rates))
     with np.errstate(all="ignore"):
-        wide, rates = (batch.widened() for batch in batches), [_RATES] * _TRIAL_STEPS
-        path, _ = walk(plan, thetas, fresh_state(plan, thetas), 0, wide, rates)
+        wide = (batch.widened() for batch in batches)
+        path, _ = walk(plan, thetas, fresh_state(plan, thetas), 0, wide, [rates] * _TRIAL_STEPS)
         late = path[_TRIAL_STEPS // 5 :: 7]  # an odd stride, to catch both sides of a zigzag
         costs = np.array([objective.costs(each.T, sample) for each in late])
         start_cost = objective.costs(plan.start[None], sample)[0]
@@ -56,12 +72,13 @@ def _try_rates(plan: Plan) -> Trial:
             early = np.array([objective.costs(each.T, sample) for each in path[:20]])
             drop = start_cost - costs[:, sound].min(initial=start_cost)
             sound &= early.max(axis=0) <= start_cost + drop + plan.tolerance
-        usable = max(1, len(_RATES) if sound.all() else _last_sound(sound) + 1)
+        usable = max(1, len(rates) if sound.all() else _last_sound(sound) + 1)
         costs = np.nan_to_num(costs[:, :usable], nan=np.inf)
         scores = np.log(costs - costs.min() + plan.tolerance + 1e-300).mean(axis=0)
         arrived = np.flatnonzero(costs[-1] - costs.min() <= plan.tolerance)
-    fastest = float(_RATES[np.nan_to_num(scores, nan=np.inf).argmin()])
-    return Trial(fastest, float(_RATES[arrived[0]]) if len(arrived) > 1 else None)
+    fastest = float(rates[np.nan_to_num(scores, nan=np.inf).argmin()])
+    beyond = int(fastest == rates[-1]) if sound[0] else -1
+    return Trial(fastest, float(rates[arrived[0]]) if len(arrived) > 1 else None, beyond)
 
 
 def _last_sound(sound: NDArray[np.bool]) -> int:

@@ -1,7 +1,7 @@
 """What is said about a finished run."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
@@ -41,6 +41,9 @@ class Verdict:
         if self.outcome == "Converged" or self.at_rest:
             return "converged"
         return "diverged" if self.outcome == "Diverged" else "unfinished"
+
+    def adding(self, sentence: str) -> "Verdict":
+        return replace(self, reason=f"{self.reason} {sentence}")
 
     def __str__(self) -> str:
         return f"{self.outcome}: {self.reason}"

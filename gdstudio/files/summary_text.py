@@ -27,7 +27,7 @@ def printable(text: str) -> str:
 def summary_facts(run: Run) -> dict[str, str]:
     plan, problem, settings = run.plan, run.plan.problem, run.plan.settings
     method = settings.variant + f" of {plan.batches.size:,}" * (settings.variant == "mini-batch")
-    extras = [settings.optimizer] * (settings.optimizer != "plain")
+    extras = [settings.optimizer] * (not plan.optimizer.is_plain)
     extras += [f"{settings.schedule} schedule"] * (settings.schedule != "constant")
     limit = f" (limit for plain batch: {show(run.alpha_limit, 6)})" if run.alpha_limit else ""
     exact = problem.exact(run.trace.thetas[-1])
@@ -50,7 +50,7 @@ def summary_facts(run: Run) -> dict[str, str]:
         facts |= {"Alpha": show(run.alpha, 6) + limit, "End": _point(run.theta)}
         facts["Minimum"], about = "" if exact is None else _point(exact), []
     if problem.lowest_cost is not None:
-        about.append(f"minimum {show(problem.lowest_cost, 6)}")
+        about.append(f"minimum {show(0 if plan.is_perfect_fit else problem.lowest_cost, 6)}")
     facts["Cost"] = show(run.cost, 6) + f" ({'; '.join(about)})" * bool(about)
     facts["Held out"] = "" if run.held_out_cost is None else show(run.held_out_cost, 6)
     facts["Accuracy"] = "" if run.accuracy is None else f"{run.accuracy:.1%}"
@@ -77,6 +77,8 @@ def _flags(plan: Plan, fix: Fix) -> str:
     # Unless scaling is asked for, giving alpha switches it off.
     if fixed.problem.scale != (plan.settings.scale or "none"):
         flags.append(f"--scale {fixed.problem.scale}")
+    if settings.period != plan.settings.period and settings.schedule != "constant":
+        flags.append(f"--period {fixed.period}")
     if flags or fixed.epochs != plan.epochs:  # the flags above change the epochs picked
         flags.append(f"--epochs {fixed.epochs}")
     if fixed.alpha != plan.settings.alpha:

@@ -31,7 +31,7 @@ CASES = [  # the options, how the verdict begins, and words in it
     ("--cost huber --optimizer newton", "Too slow", "does not curve"),
     ("--optimizer momentum --alpha 3.75", "Diverged", "growing"),
     ("--optimizer momentum --momentum 0 --alpha 0.97", "Diverged", "growing"),
-    ("--optimizer momentum --alpha 1e150", "Diverged", "growing"),
+    ("--optimizer momentum --alpha 1e150", "Diverged", "overflow"),
     ("--optimizer lion --alpha 1e4 --epochs 501", "Oscillating", "overshooting"),
     ("--optimizer adamw --weight-decay 0.5", "Too slow", "Weight decay"),
     ("--optimizer adagrad", "Too slow", "still"),

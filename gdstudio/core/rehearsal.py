@@ -1,0 +1,61 @@
+"""Trying a change of settings before it is offered as a fix."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gdstudio.core.arrays import Floats
+from gdstudio.core.plan import Plan
+from gdstudio.core.stretches import descend_together, values_per_step
+from gdstudio.core.trace import Trace
+
+# Of a longer run, only the beginning is rehearsed.
+_MOST_STEPS = 10_000
+_MOST_VALUES = 10_000_000
+_FEWEST_STEPS = 100
+
+
+class Rehearsal(NamedTuple):
+    steps: list[int]  # a few near the end, so that a lucky last one cannot decide
+    costs: Floats  # (steps, rates)
+
+    def shortfalls(self, plan: Plan, trace: Trace) -> Floats:
+        """For each rate, its cost above the minimum as a share of the run's. Below 1 is better."""
+        own = np.full(len(self.steps), trace.costs[0])
+        if not trace.blew_up and trace.costs[-1] < trace.costs[0] + plan.usual_cost(own[0]):
+            # Noise sets a floor that does not fall with time, so it must beat the run's very end.
+            end = min(self.steps[-1], trace.steps) if plan.batches.whole else trace.steps
+            steps = np.array(self.steps) * end // self.steps[-1]
+            own = plan.problem.objective.costs(trace.thetas[steps])
+        lowest = plan.problem.lowest_cost
+        if lowest is None:
+            lowest = min(own.min(), self.costs.min())
+        theirs, ours = (np.maximum(each - lowest, 0) + 1e-300 for each in (self.costs, own))
+        shares = np.maximum(theirs.mean(axis=0) / ours.mean(), theirs[-1] / ours[-1])
+        return np.asarray(np.where(np.isfinite(self.costs).all(axis=0), shares, np.inf))
+
+
+def rehearse(plan: Plan, rates: Floats, *, in_part: bool = True) -> Rehearsal | None:
+    """The run at each rate, side by side; None if that would take too long."""
+    steps = min(plan.steps, _MOST_STEPS, _MOST_VALUES // (values_per_step(plan) * len(rates)))
+    rows = len(plan.problem.objective.whole_set.y)
+    needed = min(plan.steps, _FEWEST_STEPS) if in_part else plan.steps
+    if steps < needed or 10 * rows * len(rates) > _MOST_VALUES:
+        return None
+    # The run's own α is left out, so that dragging it needs no new rehearsal.
+    key = plan.definite.changed(alpha=None), plan.origin, rates.tobytes()
+    return plan.problem.remembered(key, lambda: _rehearse(plan, rates, steps))
+
+
+def _rehearse(plan: Plan, rates: Floats, steps: int) -> Rehearsal:
+    starts, late = np.tile(plan.start[:, None], len(rates)), {}
+    stride = math.ceil(steps / 60) | 1  # odd, to catch both sides of a zigzag
+    for done, thetas in descend_together(plan, starts, rates, stride):
+        if done > 0.9 * steps:
+            late[done] = thetas
+        if done >= steps:
+            break
+    kept = list(late)[:: -math.ceil(len(late) / 8)][::-1]
+    costs = np.array([plan.problem.objective.costs(late[step].T) for step in kept])
+    return Rehearsal(kept, np.where(np.isfinite(costs), costs, np.inf))

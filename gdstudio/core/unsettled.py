@@ -1,0 +1,62 @@
+"""The verdict on a run that is still moving, where no bowl foretold what it would do."""
+
+import math
+from itertools import chain
+
+import numpy as np
+
+from gdstudio.core.fit import Fit
+from gdstudio.core.numbers import count, show
+from gdstudio.core.plan import Plan
+from gdstudio.core.remedies import blaming_scale, decay, if_it_helps, longer, other_rate
+from gdstudio.core.trace import Trace
+from gdstudio.core.verdict import Verdict
+
+
+def unsettled(plan: Plan, trace: Trace) -> Verdict:
+    excess, last = plan.excess(trace), trace.costs[-1]
+    where = f"{show(excess, 2)} above its minimum" if math.isfinite(excess) else show(last)
+    late = trace.costs_from(max(trace.steps - max(trace.steps // 4, 4), 0))
+    first_half, second_half = np.array_split(late, 2)
+    rounding = 1e-13 * np.abs(late[1:]) + (1e-6 * excess if math.isfinite(excess) else 0)
+    rises = np.mean(np.diff(late) > rounding) > 0.1
+    falling = first_half.mean() - second_half.mean() > np.std(second_half)
+    moves = np.diff(trace.thetas[-20:], axis=0)
+    zigzags = len(moves) > 1 and np.mean((moves[1:] * moves[:-1]).sum(axis=1) < 0) > 0.8
+    thrown = last > trace.costs[0] + plan.usual_cost(trace.costs[0])
+    lower_rate, calmer = other_rate(plan, trace, lower=True), decay(plan, trace)
+    if not plan.batches.whole and rises and not falling and not thrown:
+        reason = f"each batch pulls its own way, so the cost jitters. It is {where}."
+        verdict = Verdict("Hovering", reason, chain(calmer, lower_rate))
+    elif (plan.batches.whole or thrown) and (rises or (zigzags and not falling)):
+        reason = f"steps keep overshooting, and the cost is {where}."
+        if plan.settings.cost == "mae" and plan.settings.plays_a_part("cost"):
+            reason += " The slope of |e| never shrinks."
+        verdict = Verdict("Oscillating", reason, chain(lower_rate, calmer))
+    elif thrown:
+        reason = f"earlier steps overshot so far that the cost is still {where}."
+        verdict = Verdict("Oscillating", reason, lower_rate)
+    else:
+        return blaming_scale(_too_slow(plan, trace, where), plan)
+    # Close to the minimum, it is not the units that keep the run from settling.
+    return blaming_scale(verdict, plan) if thrown or excess > plan.problem.flat_cost else verdict
+
+
+def _too_slow(plan: Plan, trace: Trace, where: str) -> Verdict:
+    reason, freed = f"the cost is still {where} after {count(trace.steps, 'step')}.", []
+    rate = plan.rates(np.array([trace.steps - 1]))[0]
+    before, after = trace.thetas[-2:]
+    shrinking = rate * getattr(plan.optimizer, "weight_decay", 0) * np.linalg.norm(before)
+    if shrinking > np.linalg.norm(after - before):
+        reason += " Weight decay also holds it back."
+        freed.append(if_it_helps(plan, trace, "Drop the weight decay", weight_decay=0.0))
+    if rate < plan.alpha / 100 and plan.settings.schedule != "warm-up":
+        reason += " The rate decayed before it arrived."
+        freed.append(if_it_helps(plan, trace, "Hold α constant", schedule="constant"))
+    gained = abs(trace.costs_from(trace.steps // 2)[0] - trace.costs[-1])
+    stalled = 1e6 * gained < plan.excess(trace) < math.inf
+    fit = plan.problem
+    if stalled and isinstance(fit, Fit) and (reach := max(map(abs, fit.data.extents[-1]))) > 1e6:
+        reason += f" Its steps are tiny beside {fit.data.y_name}, which reaches {show(reach, 3)}."
+    fixes = chain(*freed, other_rate(plan, trace, lower=False), () if stalled else longer(plan))
+    return Verdict("Too slow", reason, fixes)
