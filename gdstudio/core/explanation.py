@@ -20,6 +20,7 @@ Test = Callable[[Attempt, Method], int]
 _ROWS_AFTER = 60  # past the first wrong one, on which a mistake is tried
 _CONVINCING_ROWS = 4  # as many as this name it, even if something else goes wrong later
 _UNSEEN_STEPS = 1000  # the most that are replayed between one row and the next
+_FEW_STEPS = 500
 _OTHER_SHUFFLES = 6
 
 
@@ -96,7 +97,7 @@ class Search:
     def not_ruled_out(self, attempt: Attempt, method: Method) -> list[str]:
         """Mistakes that would change these few steps, but by less than their rounding."""
         start, steps = attempt.values[0], attempt.steps()
-        if steps[-1] > _ROWS_AFTER:
+        if steps[-1] > _FEW_STEPS:
             return []
         path = np.array(list(method.replay(start, steps, self.check_in)))
         exact = replace(attempt, values=path, rounding=0 * path)

@@ -50,11 +50,16 @@ def shown(values: Floats, rounding: Floats, extra: int = 0, most: int = 17) -> l
     """With the digits that the student's own rounding calls for, and `extra` more."""
     with np.errstate(all="ignore"):
         digits = np.floor(np.log10(np.abs(values))) - np.round(np.log10(2 * rounding)) + 1 + extra
-    digits = np.clip(np.nan_to_num(digits, nan=6), 1 + extra, most)
-    return [
-        show(value, int(n), pad=bool(value)).replace(",", "") if np.isfinite(value) else str(value)
-        for value, n in zip(values.tolist(), digits, strict=True)
-    ]
+    digits = np.clip(np.where(digits > extra, digits, 3), 1, most)
+    return [_spelled(value, int(n)) for value, n in zip(values.tolist(), digits, strict=True)]
+
+
+def _spelled(value: float, digits: int) -> str:
+    if not np.isfinite(value):
+        return str(value)
+    if abs(value) >= 10.0 ** max(digits, 6):  # shorter with an exponent
+        return f"{value:.{max(digits - 3, 2)}e}".replace("e+0", "e").replace("e+", "e")
+    return show(value, digits, pad=bool(value)).replace(",", "")
 
 
 def contrast(attempt: Attempt, row: int, right: Floats) -> str:
