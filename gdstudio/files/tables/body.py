@@ -1,5 +1,6 @@
 """The rows below the header, gathered into columns."""
 
+from gdstudio.files.tables.cells import is_number
 from gdstudio.files.tables.chunks import Chunk, Row
 from gdstudio.files.tables.columns import Column, MarkHints
 from gdstudio.files.tables.footers import split_footer, summaries
@@ -20,18 +21,27 @@ class Body:
         self.misfits: list[int] = []  # lines whose cells cannot be matched to the columns
         self.comments: list[int] = []
         self.headers: list[int] = []  # lines that repeat the header
+        self.resumptions: list[int] = []  # lines of data that follow a blank line
         self.summaries: dict[int, int] = {}  # the lines of rows labelled as totals, by row
         self.notes = list(layout.notes)
+        self._last_filled = 0  # the last line that was not blank
 
     def add(self, chunk: Chunk) -> None:
         is_near_an_end = self.rows < PREVIEW_ROWS or chunk.is_last
         if is_near_an_end or not self._add_by_shortcut(chunk):
-            rows = self._data_rows(chunk)
+            rows = [row for row in chunk.rows() if row.line >= self.layout.first_line]
+            after_blanks = self._lines_after_blanks(rows)
+            rows = self._data_rows(rows, chunk)
             rows, notes = first_table(rows, self.layout, self.rows, self.last_line, chunk.is_last)
             if chunk.is_last:
                 rows, footer_notes = split_footer(rows)
                 notes += footer_notes
             self.notes += notes
+            self.resumptions += [
+                row.line
+                for row in rows[not self.rows :]  # the table's first row resumes nothing
+                if row.line in after_blanks and any(map(is_number, row.cells))
+            ]
             self._add_rows(rows, spaced=chunk.delimiter == " ")
         check_shape(self.rows, len(self.columns))
 
@@ -73,8 +83,16 @@ class Body:
             column.add_spans(spans, lines)
         return len(lines)
 
-    def _data_rows(self, chunk: Chunk) -> list[Row]:
-        rows = [row for row in chunk.rows() if row.line >= self.layout.first_line]
+    def _lines_after_blanks(self, rows: list[Row]) -> set[int]:
+        lines, above = set(), Row(max(self.last_line, self._last_filled), [])
+        for row in rows:
+            if row.line > above.line + 1 and row.line > above.last_line + 1:  # quick test first
+                lines.add(row.line)
+            above = row
+        self._last_filled = above.last_line
+        return lines
+
+    def _data_rows(self, rows: list[Row], chunk: Chunk) -> list[Row]:
         if self.layout.has_comments and chunk.has_comments():
             self.comments += [row.line for row in rows if row.is_comment]
             rows = [row for row in rows if not row.is_comment]

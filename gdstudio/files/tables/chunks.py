@@ -17,6 +17,11 @@ class Row(NamedTuple):
     cells: list[str]
 
     @property
+    def last_line(self) -> int:
+        """A quoted cell may run over several."""
+        return self.line + "".join(self.cells).count("\n")
+
+    @property
     def is_blank(self) -> bool:
         return not "".join(self.cells).strip()
 

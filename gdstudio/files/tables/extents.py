@@ -6,23 +6,30 @@ exhaust memory.
 
 import re
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, NamedTuple
 from xml.parsers import expat
 from zipfile import ZipFile
 
 _BLOCK_BYTES = 1 << 16
+_CELL_BYTES = 20
 _FILLED_XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>')
 
 
-def extents(archive: ZipFile) -> Iterator[tuple[int, int]]:
-    """The rows and columns that a sheet has reached so far, block by block."""
+class Extent(NamedTuple):
+    rows: int
+    columns: int
+    size: int = 0  # bytes of all the sheets so far, with repeated cells written out
+
+
+def extents(archive: ZipFile) -> Iterator[Extent]:
+    """How far a sheet has reached so far, block by block."""
     for name in archive.namelist():
         if "worksheets/" in name or name == "content.xml":
             with archive.open(name) as xml:
                 yield from _ods_extents(xml) if name == "content.xml" else _xlsx_extents(xml)
 
 
-def _xlsx_extents(xml: IO[bytes]) -> Iterator[tuple[int, int]]:
+def _xlsx_extents(xml: IO[bytes]) -> Iterator[Extent]:
     rows, columns, block = 0, 0, b""
     while more := xml.read(_BLOCK_BYTES):
         block = block[-200:] + more  # overlap, lest a tag be cut in two
@@ -30,7 +37,7 @@ def _xlsx_extents(xml: IO[bytes]) -> Iterator[tuple[int, int]]:
             letters, digits = zip(*found, strict=True)
             rows = max(rows, *map(int, digits))
             columns = max(columns, *map(_column_number, set(letters)))
-        yield rows, columns
+        yield Extent(rows, columns)
 
 
 def _column_number(letters: bytes) -> int:
@@ -40,24 +47,36 @@ def _column_number(letters: bytes) -> int:
     return number
 
 
-def _ods_extents(xml: IO[bytes]) -> Iterator[tuple[int, int]]:
-    row = column = 0
+def _ods_extents(xml: IO[bytes]) -> Iterator[Extent]:
+    """All its sheets are loaded together, and one tag may stand for many copies of a cell."""
+    row = column = height = copies = text = 0
     sheets = [(0, 0)]
 
+    def on_text(words: str) -> None:
+        nonlocal text
+        text += copies * len(words)
+
     def on_tag(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal row, column
+        nonlocal row, column, height, copies, text
         if tag == "table:table":
-            row = 0
+            row = copies = 0
             sheets.append((0, 0))
         elif tag == "table:table-row":
-            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+            height = abs(int(attributes.get("table:number-rows-repeated", 1)))
+            row, column, copies = row + height, 0, 0
         elif tag.endswith("table-cell"):
-            column += int(attributes.get("table:number-columns-repeated", 1))
+            width = abs(int(attributes.get("table:number-columns-repeated", 1)))
+            column, copies = column + width, 0
             if "office:value-type" in attributes:
-                sheets[-1] = row, max(column, sheets[-1][1])
+                sheets[-1], copies = (row, max(column, sheets[-1][1])), height * width
+                on_text(attributes.get("office:string-value", ""))
+                on_text(attributes.get("table:formula", ""))
+        elif tag == "text:s":  # a run of spaces
+            text += copies * abs(int(attributes.get("text:c", 1)))
 
     parser = expat.ParserCreate()
-    parser.StartElementHandler = on_tag
+    parser.StartElementHandler, parser.CharacterDataHandler = on_tag, on_text
     while block := xml.read(_BLOCK_BYTES):
         parser.Parse(block)
-        yield from sheets
+        size = max(text, _CELL_BYTES * sum(rows * columns for rows, columns in sheets))
+        yield from (Extent(*sheet, size) for sheet in sheets)

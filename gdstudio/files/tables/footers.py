@@ -4,9 +4,6 @@ import re
 from collections.abc import Iterable
 from statistics import median_low
 
-import numpy as np
-
-from gdstudio.core.arrays import Floats
 from gdstudio.files.tables.cells import is_number
 from gdstudio.files.tables.chunks import Row
 from gdstudio.files.tables.wording import counted, quoted
@@ -24,6 +21,7 @@ _TOTAL_LABEL = re.compile(rf"(.* )?({_TOTAL}|mean)\W*|({_TOTAL})\b.*", re.IGNORE
 _LONGEST_FOOTER = 200
 _SUMMARY_ROWS = 8
 _LABEL_COLUMNS = 3
+_LONGEST_LABEL = 200
 
 
 def split_footer(rows: list[Row]) -> tuple[list[Row], list[str]]:
@@ -52,7 +50,7 @@ def split_footer(rows: list[Row]) -> tuple[list[Row], list[str]]:
 def summaries(rows: list[list[str]]) -> list[int]:
     """The places of rows labelled like totals. With data below it, "Total" may be a real name."""
     labels = {cell for cells in rows for cell in cells[:_LABEL_COLUMNS] if not cell[-1:].isdigit()}
-    totals = {label for label in labels if _TOTAL_LABEL.fullmatch(label.strip())}
+    totals = {label for label in labels if _is_label(label, _TOTAL_LABEL)}
     places = {p for p, cells in enumerate(rows) if totals and totals & {*cells[:_LABEL_COLUMNS]}}
     for place in range(len(rows))[-_SUMMARY_ROWS:]:
         if _is_summary(rows[place], rows[:place] + rows[place + 1 :]):
@@ -60,36 +58,9 @@ def summaries(rows: list[list[str]]) -> list[int]:
     return sorted(places)
 
 
-def proven_summaries(rows: list[int], columns: list[Floats]) -> list[int]:
-    """Those of the labelled rows that are the sum of the rows above, those below, or all."""
-    proven = []
-    wholes = [np.delete(column, rows) for column in columns] if rows else []
-    edges = [-1, *rows, len(columns[0])]
-    for above, row, below in zip(edges, rows, edges[2:], strict=False):
-        for column, whole in zip(columns, wholes, strict=True):
-            groups = column[above + 1 : row], column[row + 1 : below]
-            # Only a row at either end is a grand total, which spares summing all for each one.
-            ends = [whole] if row in (rows[0], rows[-1]) else []
-            if any(len(group) > 1 and _is_sum(column[row], group) for group in (*groups, *ends)):
-                proven.append(row)
-                break
-    # If few add up, they do so by chance, and the label is a category.
-    return proven if 2 * len(proven) >= len(rows) else []
-
-
-def ends_in_sum(columns: list[Floats]) -> bool:
-    """Whether the last value of every column is the sum of the others, whatever its label."""
-    return len(columns[0]) > 4 and all(_is_sum(column[-1], column[:-1]) for column in columns)
-
-
-def ends_in_mean(columns: list[Floats]) -> bool:
-    return len(columns[0]) > 4 and all(
-        abs(column[-1] - column.mean()) < 1e-3 * column[-100:].std() for column in columns
-    )
-
-
-def _is_sum(value: float, group: Floats) -> bool:
-    return bool(value != 0 and abs(value - group.sum(where=~np.isnan(group))) <= 1e-6 * abs(value))
+def _is_label(cell: str, pattern: re.Pattern[str]) -> bool:
+    """Matching takes time in proportion to the square of a cell's length."""
+    return len(text := cell.strip()) <= _LONGEST_LABEL and bool(pattern.fullmatch(text))
 
 
 def _count_numbers(row: Row) -> int:
@@ -105,5 +76,5 @@ def _is_note(row: Row, model: Row) -> bool:
 
 def _is_summary(cells: list[str], others: Iterable[list[str]]) -> bool:
     # A label that other rows share is a category, such as an "Average" rating.
-    labels = {(p, cell) for p, cell in enumerate(cells) if _SUMMARY_LABEL.fullmatch(cell.strip())}
+    labels = {(p, cell) for p, cell in enumerate(cells) if _is_label(cell, _SUMMARY_LABEL)}
     return bool(labels and labels.difference(*map(enumerate, others)))

@@ -7,11 +7,9 @@ MAX_COLUMNS = 2_000
 MAX_LINE_LENGTH = 1_000_000
 
 
-def check_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise ValueError(
-            f"{size / 1e6:,.0f} MB is more than the limit of {MAX_BYTES / 1e6:,.0f} MB"
-        )
+def check_bytes(size: int, most: int) -> None:
+    if size > most:
+        raise ValueError(f"{size / 1e6:,.0f} MB is more than the limit of {most / 1e6:,.0f} MB")
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -9,18 +9,17 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gdstudio.core.dataset import Dataset
+from gdstudio.files.tables import limits
 from gdstudio.files.tables.body import Body
 from gdstudio.files.tables.cells import is_number
 from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Progress, Row
 from gdstudio.files.tables.columns import MarkHints
 from gdstudio.files.tables.layout import NoTable, find_layout
-from gdstudio.files.tables.limits import check_bytes
+from gdstudio.files.tables.opening import decode, is_workbook, name_of, open_file
 from gdstudio.files.tables.table import Table, find_name
-from gdstudio.files.tables.text import decode, text_chunks
+from gdstudio.files.tables.text import text_chunks
 from gdstudio.files.tables.wording import listed
 
-# Files are often misnamed, so their first bytes say what they are.
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LONGEST_PREAMBLE = 10_000
 
 
@@ -32,25 +31,22 @@ def read_table(
     path: Path, sheet: str | None = None, decimal: str | None = None, progress: Progress = _ignore
 ) -> Table:
     """Read delimited text or a workbook. `progress` is told 0..1, and may raise to cancel."""
-    with _failures_named(path.name or str(path)):
-        if not path.is_file():
-            raise ValueError("this is a folder, not a file" if path.is_dir() else "no such file")
+    name = name_of(path)
+    with _failures_named(name), open_file(path, limits.MAX_BYTES) as file:
+        if is_workbook(file):
+            return _read_workbook(file, name, sheet, decimal, progress)
+        if sheet is not None:
+            raise ValueError("this is a text file, which has no sheets")
         size = path.stat().st_size
-        check_bytes(size)
-        with path.open("rb") as file:
-            if file.peek(4).startswith(_WORKBOOK_SIGNATURES):
-                return _read_workbook(file, path.name, sheet, decimal, progress)
-            if sheet is not None:
-                raise ValueError("this is a text file, which has no sheets")
-            with decode(file) as stream:
-                chunks = text_chunks(stream, lambda: progress(file.tell() / size))
-                return Table(_read_body(chunks, decimal), path.name)
+        with decode(file) as stream:
+            chunks = text_chunks(stream, lambda: progress(file.tell() / size))
+            return Table(_read_body(chunks, decimal), name)
 
 
 def parse_table(text: str, decimal: str | None = None, progress: Progress = _ignore) -> Table:
     """Read text pasted from a spreadsheet."""
     with _failures_named("pasted text"):
-        check_bytes(len(text))
+        limits.check_bytes(len(text), limits.MAX_BYTES)
         data = io.BytesIO(text.encode(errors="replace"))
         size = len(data.getbuffer())
         stream = io.TextIOWrapper(data, "utf-8")

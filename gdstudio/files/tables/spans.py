@@ -1,5 +1,6 @@
 """The shortcut through a long file: cells as spans of its bytes, with no string made for each."""
 
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,7 @@ from numpy.typing import NDArray
 
 from gdstudio.core.arrays import Floats
 
-try:
-    import simdjson
-except ImportError:  # it has no builds for the newest Python, and only adds speed
-    simdjson = None  # type: ignore[assignment]
+HAS_SIMDJSON = sys.version_info < (3, 14)  # as in pyproject.toml: it has no later builds
 
 _NEWLINE, _TAB, _SPACE, _QUOTE, _ZERO = b'\n\t "0'
 _WIDEST = 64  # the longest cell that others are padded to match
@@ -64,8 +62,10 @@ class Spans:
 def plain_numbers(text: bytes, delimiter: str, mark: str | None) -> Floats | None:
     """Plain numbers are nearly JSON, which simdjson reads exactly and very fast."""
     foreign = set(".,[") - {mark, delimiter}  # JSON would give these another meaning
-    if simdjson is None or any(ord(character) in text for character in foreign):
+    if not HAS_SIMDJSON or any(ord(character) in text for character in foreign):
         return None
+    import simdjson
+
     if delimiter == ",":  # the commonest case, for which replace is several times quicker
         cells = text.replace(b"\n", b",")
     else:

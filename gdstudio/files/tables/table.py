@@ -8,13 +8,12 @@ from functools import reduce
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gdstudio.core.arrays import Floats
 from gdstudio.core.dataset import Dataset, check_size
 from gdstudio.files.tables.body import Body
 from gdstudio.files.tables.columns import Column
-from gdstudio.files.tables.footers import ends_in_mean, ends_in_sum, proven_summaries
+from gdstudio.files.tables.totals import leave_out_totals
 from gdstudio.files.tables.wording import counted, listed, quoted
 
 _INDEX_HEADING = re.compile(r"|#|id|idx|index|n[or]\.?|obs|row ?(names?)?|unnamed: 0|s\.? ?no\.?")
@@ -64,7 +63,7 @@ class Table:
             *self._notes_on_gaps(chosen, values, len(keep) - int(np.count_nonzero(keep))),
         ]
         labels = chosen[-1].labels.names() if self.two_valued[y] else None
-        notes += self._leave_out_totals(values, keep)
+        notes += leave_out_totals(self._body, values, keep)
         if not keep.any():
             raise ValueError("no row has a number in every chosen column")
         if not keep.all():
@@ -93,28 +92,6 @@ class Table:
             column.check()
         return chosen
 
-    def _leave_out_totals(self, values: list[Floats], keep: NDArray[np.bool_]) -> list[str]:
-        """Clear `keep` where a row is shown to be a total, and point out those that may be."""
-        notes = []
-        lines = {row: line for row, line in self._body.summaries.items() if keep[row]}
-        if proven := [r for r in proven_summaries([*self._body.summaries], values) if r in lines]:
-            keep[proven] = False
-            count = counted(len(proven), "row")
-            notes.append(f"Left out {count} of totals (first on line {lines[proven[0]]:,}).")
-        if doubtful := [line for row, line in lines.items() if keep[row]]:
-            notes.append(
-                f"Line {doubtful[0]:,} looks like a summary row; remove it if it is not data."
-            )
-        if keep[0] and ends_in_sum([column[::-1] for column in values]):
-            keep[0] = False
-            notes.append("Left out the first row, the sum of the rows below.")
-        if keep[-1] and ends_in_sum(values):
-            keep[-1] = False
-            notes.append(f"Left out line {self._body.last_line:,}, the sum of the rows above.")
-        elif ends_in_mean(values):
-            notes.append("The last row equals the mean of the others; remove it if it is not data.")
-        return notes
-
     def _is_index(self, place: int) -> bool:
         """Whether a column only labels the rows. A count called "day" may well be a feature."""
         heading = self._body.layout.headings[place].lower()
@@ -139,6 +116,11 @@ class Table:
             if lines:
                 count = counted(len(lines), "line")
                 notes.append(f"Left out {count} {kind} (first on line {lines[0]:,}).")
+        if 0 < len(body.resumptions) < self.rows - 1:  # not if every row is set apart
+            notes.append(
+                f"A gap comes before line {body.resumptions[0]:,}; "
+                "the rows below it were read as more of the same table."
+            )
         return notes
 
 

@@ -9,9 +9,9 @@ from typing import BinaryIO
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from gdstudio.files.tables import limits
 from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Progress, Row
-from gdstudio.files.tables.extents import extents
-from gdstudio.files.tables.limits import check_bytes, check_shape
+from gdstudio.files.tables.extents import Extent, extents
 
 _CHUNK_CELLS = 4_000
 
@@ -33,7 +33,7 @@ class Workbook:
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.end is None:
             return
-        check_shape(sheet.height, sheet.width)
+        limits.check_shape(sheet.height, sheet.width)
         height, size = sheet.end[0] + 1, max(_CHUNK_CELLS // sheet.width, FEWEST_CHUNK_ROWS)
         rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
         done = 0
@@ -68,13 +68,14 @@ def _as_text(value: object) -> str:
 def _check_size(file: BinaryIO, progress: Progress) -> None:
     with _damage_reported():
         archive = zipfile.ZipFile(file)
-    check_bytes(sum(part.file_size for part in archive.infolist()))
-    for rows, columns in _extents(archive):
-        check_shape(rows, columns)
+    limits.check_bytes(sum(part.file_size for part in archive.infolist()), limits.MAX_BYTES)
+    for rows, columns, size in _extents(archive):
+        limits.check_shape(rows, columns)
+        limits.check_bytes(size, limits.MAX_BYTES)
         progress(0.0)  # a chance to cancel
 
 
-def _extents(archive: zipfile.ZipFile) -> Iterator[tuple[int, int]]:
+def _extents(archive: zipfile.ZipFile) -> Iterator[Extent]:
     """A generator of its own, so that the caller's errors are not taken for damage."""
     with _damage_reported():
         yield from extents(archive)

@@ -26,7 +26,7 @@ VALUES = np.random.RandomState(0).randn(ROWS, 2) * np.logspace(-8, 8, ROWS)[:, N
 )
 def test_every_bit_survives(monkeypatch, form, mark, with_simdjson):
     if not with_simdjson:
-        monkeypatch.setattr(spans, "simdjson", None)
+        monkeypatch.setattr(spans, "HAS_SIMDJSON", False)
     lines = "\n".join(form.format(*row) for row in VALUES.tolist())
     data = parse_table(lines.replace(".", mark)).dataset([0], 1)
     assert np.array_equal(np.column_stack(data.columns), VALUES)
@@ -44,8 +44,8 @@ def test_every_bit_survives(monkeypatch, form, mark, with_simdjson):
         ("1,1e999", "'1e999' on line 4,001"),
         ("1,2,3", "first on line 4,001"),
         ("#1,2", "comment (first on line 4,001)"),
-        (",", ""),
-        ("", ""),
+        (",", "gap comes before line 4,002"),
+        ("", "gap comes before line 4,002"),
     ],
 )
 def test_a_fault_in_the_middle(line, note):
