@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
-import msgspec
 import numpy as np
 
 from gdstudio.core.run import Run
 from gdstudio.core.work import work_after
 from gdstudio.files.atomic import replacing
+from gdstudio.files.number_rows import csv_lines
 
 _VALUES_AT_ONCE = 200_000
 
@@ -36,6 +36,5 @@ def write_steps(file: BinaryIO, run: Run, progress: Callable[[float], None]) -> 
             run.costs_at(steps),
         ]
         rows = list(zip(*(column.tolist() for column in columns), strict=True))
-        # Rows of numbers in JSON are CSV with brackets, and far quicker to format.
-        file.write(msgspec.json.encode(rows)[2:-2].replace(b"],[", b"\n") + b"\n")
+        file.write(csv_lines(rows))
         progress(first / (run.steps + 1))

@@ -4,8 +4,10 @@ import ast
 import os
 import subprocess
 import sys
+import tempfile
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -25,10 +27,16 @@ from gdstudio.core.schedules import SCHEDULES
 from gdstudio.core.settings import SPECS, Settings
 from gdstudio.core.surfaces import SURFACE_TITLES
 from gdstudio.files.examples import EXAMPLES
-from gdstudio.files.script import costs, data, rules, script_text, table, write_script
+from gdstudio.files.script import costs, data, rules, table, write_script
 
 WARNING = "magnifies rounding errors"
 X, Y = textbook.sample(12)
+
+
+def script_text(run):
+    with tempfile.TemporaryDirectory() as folder:
+        write_script(path := Path(folder, "script.py"), run)
+        return path.read_text("utf-8")
 
 
 def run_of(dataset=None, origin=None, **changes):

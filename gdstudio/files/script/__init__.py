@@ -29,10 +29,6 @@ def write_script(path: Path, run: Run, progress: Progress = lambda share: None) 
             file.write(piece.encode())
 
 
-def script_text(run: Run) -> str:
-    return "".join(_pieces(run, lambda share: None))
-
-
 def _pieces(run: Run, progress: Progress) -> Iterator[str]:
     own = table.own_data(run.plan.problem)
     if own:

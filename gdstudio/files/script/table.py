@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-import msgspec
 import numpy as np
 
 from gdstudio.core.dataset import Dataset, as_classes
 from gdstudio.core.fit import Fit
 from gdstudio.core.problem import Problem
+from gdstudio.files.number_rows import csv_lines
 from gdstudio.files.script.text import array, lines, quoted
 
 MAX_VALUES = 5_000_000  # about 100 MB of script
@@ -60,8 +60,7 @@ def appendix(data: Dataset, progress: Callable[[float], None]) -> Iterator[str]:
     height = _VALUES_AT_ONCE // (data.features + 1)
     for first in range(0, data.rows, height):
         rows = np.c_[data.x[first : first + height], data.y[first : first + height]]
-        # Rows of numbers in JSON are CSV with brackets, and far quicker to format.
-        yield msgspec.json.encode(rows.tolist())[2:-2].decode().replace("],[", "\n") + "\n"
+        yield csv_lines(rows.tolist()).decode()
         progress(first / data.rows)
     yield '"""\n'
 
