@@ -47,6 +47,7 @@ def _parser() -> Parser:
 def run(arguments: Sequence[str]) -> int:
     options = _parser().parse_args(arguments)
     _refuse_overwriting_inputs(options)
+    before = _fingerprint_of_input(options)
     project, view = _project(options)
     plan = make_plan(project.settings, project.data, project.entry.origin)
     with progress("Descending") as report:
@@ -65,6 +66,8 @@ def run(arguments: Sequence[str]) -> int:
     if options.save:
         from gdstudio.files.project_file import save_project
 
+        if _fingerprint_of_input(options) != before:
+            raise ValueError(f"{options.save} changed during the run, so it was not overwritten")
         save_project(options.save, project, view)
     results = (
         json.dumps(result.as_dict(), allow_nan=False) if options.json else summary_text(result)
@@ -100,6 +103,15 @@ def _project(options: argparse.Namespace) -> tuple[Project, View]:
     elif options.x or options.y or options.sheet or options.decimal:
         raise ValueError("--x, --y, --sheet and --decimal need --data")
     return change_settings(project, changes), view
+
+
+def _fingerprint_of_input(options: argparse.Namespace) -> str | None:
+    """Only of a project that is to be saved over itself."""
+    if not (options.save and options.project and same_file(options.save, options.project)):
+        return None
+    from gdstudio.files.project_file import fingerprint
+
+    return fingerprint(options.project)
 
 
 def _refuse_overwriting_inputs(options: argparse.Namespace) -> None:

@@ -10,10 +10,17 @@ _MOST_BYTES = 500_000_000  # of data sets kept only so that edits can be undone
 
 class Document:
     def __init__(
-        self, project: Project, path: Path | None = None, *, saved: bool = True, built_in: str = ""
+        self,
+        project: Project,
+        path: Path | None = None,
+        *,
+        saved: bool = True,
+        built_in: str = "",
+        fingerprint: str | None = None,
     ) -> None:
         self.project = project
         self.path = path
+        self.fingerprint = fingerprint  # of the file, when it was last opened or saved
         self.built_in = built_in  # the name of the built-in lesson that this is, if any
         self._saved = project if saved else None
         self._undone: list[Project] = []
@@ -67,8 +74,8 @@ class Document:
         """Undo, leaving nothing to redo: for an edit that turned out not to work."""
         self._travel(self._earlier, [])
 
-    def mark_saved(self, project: Project, path: Path) -> None:
-        self._saved, self.path, self.built_in = project, path, ""
+    def mark_saved(self, project: Project, path: Path, fingerprint: str | None = None) -> None:
+        self._saved, self.path, self.fingerprint, self.built_in = project, path, fingerprint, ""
 
     def _travel(self, source: list[Project], destination: list[Project]) -> None:
         self.end_gesture()

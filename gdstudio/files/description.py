@@ -1,17 +1,16 @@
 """A project as the JSON text inside a .gds file, and back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import msgspec
 import numpy as np
 
-from gdstudio.core.arrays import Floats
+from gdstudio.core.arrays import CheckIn, Floats
 from gdstudio.core.dataset import Dataset, check_size
-from gdstudio.core.plan import PICKABLE, Plan
-from gdstudio.core.planning import make_plan, parameter_names
-from gdstudio.core.problem import Problem
+from gdstudio.core.planning import parameter_names
 from gdstudio.files.card import Card
+from gdstudio.files.picks import Names, Picker, picked_names
 from gdstudio.files.project import MAX_SCENES, Entry, Lesson, Project, Scene, View
 
 FORMAT = "gdstudio project"
@@ -48,7 +47,7 @@ class _Table:
 @dataclass
 class _Setup:
     runs: tuple[Entry, ...]  # with every setting definite
-    picked: tuple[tuple[str, ...], ...] = ()  # for each run, which settings gdstudio picked
+    picked: Names = ()  # for each run, which settings gdstudio picked
     selected: int = 0
     shared: bool = True
     view: View = field(default_factory=View)
@@ -76,9 +75,11 @@ class _Description(_Setup):
     lesson: _Lesson | None = None
 
 
-def describe(project: Project, view: View) -> tuple[bytes, dict[int, Dataset]]:
+def describe(
+    project: Project, view: View, check_in: CheckIn = lambda: None
+) -> tuple[bytes, dict[int, Dataset]]:
     """The text, and by their numbers the tables whose values it leaves out."""
-    scenes, planner = project.lesson.scenes, _Planner()
+    scenes, picker = project.lesson.scenes, Picker(check_in)
     tables = list(dict.fromkeys([project.data, *filter(None, (s.setup.data for s in scenes))]))
     apart = {
         number: data
@@ -89,7 +90,7 @@ def describe(project: Project, view: View) -> tuple[bytes, dict[int, Dataset]]:
     lesson = _Lesson(
         tuple(
             _Scene(
-                **vars(_setup(scene.setup, scene.view, planner)),
+                **vars(_setup(scene.setup, scene.view, picker, is_scene=True)),
                 card=scene.card,
                 table=tables.index(scene.setup.data) if scene.setup.data else None,
             )
@@ -101,7 +102,7 @@ def describe(project: Project, view: View) -> tuple[bytes, dict[int, Dataset]]:
     )
     _check_total(lesson.tables)
     description = _Description(
-        **vars(_setup(project, view, planner)),
+        **vars(_setup(project, view, picker, is_scene=False)),
         format=FORMAT,
         version=VERSION if scenes else 1,  # the lowest that holds it whole
         data=own,
@@ -110,13 +111,15 @@ def describe(project: Project, view: View) -> tuple[bytes, dict[int, Dataset]]:
     return msgspec.json.format(msgspec.json.encode(description, order="deterministic")), apart
 
 
-def read_description(text: bytes, read_values: ReadValues) -> tuple[Project, View]:
+def read_description(
+    text: bytes, read_values: ReadValues, check_in: CheckIn = lambda: None
+) -> tuple[Project, View]:
     header = msgspec.json.decode(text, type=_Header)
     if header.format != FORMAT or header.version < 1:
         raise ValueError("it names another format")
     if header.version > VERSION:
         raise NewerFormat(header.version)
-    description, planner = msgspec.json.decode(text, type=_Description), _Planner()
+    description, picker = msgspec.json.decode(text, type=_Description), Picker(check_in)
     lesson = description.lesson or _Lesson(())
     if max(len(lesson.scenes), len(lesson.tables)) > MAX_SCENES:
         raise ValueError(f"it has more than {MAX_SCENES} scenes")
@@ -125,29 +128,14 @@ def read_description(text: bytes, read_values: ReadValues) -> tuple[Project, Vie
         _dataset(table, number, read_values) if table else None
         for number, table in enumerate([description.data, *lesson.tables])
     ]
-    scenes = []
+    project, scenes = _project(description, tables[0], picker), []
     for scene in lesson.scenes:
         if scene.table is not None and not (0 <= scene.table < len(tables) and tables[scene.table]):
             raise ValueError("a scene's data are missing")
         data = None if scene.table is None else tables[scene.table]
-        scenes.append(Scene(scene.card, _project(scene, data, planner), scene.view))
-    project = _project(description, tables[0], planner)
+        scenes.append(Scene(scene.card, _project(scene, data, picker), scene.view))
     whole = Lesson(lesson.title, tuple(scenes))
     return replace(project, lesson=whole, place=lesson.place), description.view
-
-
-class _Planner:
-    """Plans run after run, sharing the work on data that they have in common."""
-
-    def __init__(self) -> None:
-        self._latest: dict[Dataset | None, list[Problem]] = {}
-
-    def plans(self, project: Project) -> Iterator[Plan]:
-        for entry in project.runs:
-            known = self._latest.get(project.data, [])
-            plan = make_plan(entry.settings, project.data, entry.origin, known)
-            self._latest = {project.data: [plan.problem]}
-            yield plan
 
 
 def _table(data: Dataset | None, written_out: bool) -> _Table | None:
@@ -174,36 +162,25 @@ def _check_total(tables: tuple[_Table, ...]) -> None:
         raise ValueError(f"a lesson's data may hold at most {_MOST_SCENE_VALUES:,} values")
 
 
-def _setup(project: Project, view: View, planner: _Planner) -> _Setup:
+def _setup(project: Project, view: View, picker: Picker, *, is_scene: bool) -> _Setup:
     if not _suits(view, project):  # the view lags behind an edit until its runs are computed
         view = replace(view, pair=View().pair)
-    planned = zip(project.runs, planner.plans(project), strict=True)
-    return _Setup(
-        tuple(replace(entry, settings=plan.definite) for entry, plan in planned),
-        tuple(
-            tuple(name for name in PICKABLE if getattr(entry.settings, name) is None)
-            for entry in project.runs
-        ),
-        project.selected,
-        project.shared,
-        view,
+    runs = picker.written_out(project, is_scene=is_scene)
+    return _Setup(runs, picked_names(project), project.selected, project.shared, view)
+
+
+def _project(setup: _Setup, data: Dataset | None, picker: Picker) -> Project:
+    project, is_scene = (
+        Project(data, setup.runs, setup.selected, setup.shared),
+        isinstance(setup, _Scene),
     )
-
-
-def _project(setup: _Setup, data: Dataset | None, planner: _Planner) -> Project:
-    """Settings go back to gdstudio to pick, but only where it still picks the saved values."""
-    saved = Project(data, setup.runs, setup.selected, setup.shared)
-    if not _suits(setup.view, saved):
+    if not _suits(setup.view, project):
         raise ValueError("the contour shows a parameter that does not exist")
-    if not setup.picked:
-        return saved
-    opened = tuple(
-        replace(entry, settings=entry.settings.changed(**{n: None for n in PICKABLE if n in names}))
-        for entry, names in zip(saved.runs, setup.picked, strict=True)
-    )
-    replanned = zip(saved.runs, opened, planner.plans(replace(saved, runs=opened)), strict=True)
-    runs = [entry if plan.definite == kept.settings else kept for kept, entry, plan in replanned]
-    return replace(saved, runs=tuple(runs))
+    if setup.picked:
+        project = picker.handed_back(project, setup.picked, is_scene=is_scene)
+    if not is_scene:
+        picker.written_out(project, is_scene=False)  # refuses runs that cannot start
+    return project
 
 
 def _suits(view: View, project: Project) -> bool:

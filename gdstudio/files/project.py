@@ -149,3 +149,5 @@ class View:
         for left, right, bottom, top in self.zooms.values():
             if not (-1e150 < left < right < 1e150 and -1e150 < bottom < top < 1e150):
                 raise ValueError("a plot's range is out of bounds")
+            if min(right - left, top - bottom) < 1e-200:
+                raise ValueError("a plot's range is too narrow to draw")

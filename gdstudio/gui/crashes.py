@@ -29,7 +29,9 @@ class CrashReporter(QObject):
         self._log = logging.getLogger("gdstudio")
         with suppress(OSError):
             log_path().parent.mkdir(parents=True, exist_ok=True)
-        self._file = RotatingFileHandler(log_path(), "a", 500_000, 1, "utf-8", delay=True)
+        self._file = RotatingFileHandler(
+            log_path(), "a", 500_000, 1, "utf-8", delay=True, errors="backslashreplace"
+        )
         self._file.setFormatter(
             logging.Formatter(f"%(asctime)s gdstudio {__version__}: %(message)s")
         )
@@ -41,7 +43,8 @@ class CrashReporter(QObject):
     def close(self) -> None:
         sys.excepthook = self._earlier_hook
         self._log.removeHandler(self._file)
-        self._file.close()
+        with suppress(OSError):  # a full disk
+            self._file.close()
 
     def _catch(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None

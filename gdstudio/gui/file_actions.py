@@ -25,7 +25,7 @@ from gdstudio.gui import preferences
 from gdstudio.gui.dialogs.messages import Button, ask, tell
 from gdstudio.gui.dialogs.waiting import wait_for
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.worker import Cancelled
+from gdstudio.gui.worker import Cancelled, Report
 
 if TYPE_CHECKING:
     from gdstudio.gui.dialogs.import_dialog import Reader
@@ -107,7 +107,21 @@ class FileActions(QObject):
 
     def save(self) -> bool:
         path = self._studio.document.path
-        return self.save_to(path) if path else self.save_as()
+        if not path:
+            return self.save_as()
+        if not self._was_changed_elsewhere(path):
+            return self.save_to(path)
+        answer = ask(
+            self._window,
+            f"Replace {path.name}?",
+            "It was changed outside this window, and replacing it loses those changes. "
+            "Choose No to save under another name.",
+            Button.Yes | Button.No | Button.Cancel,
+            Button.No,
+        )
+        return (
+            self.save_to(path) if answer == Button.Yes else answer == Button.No and self.save_as()
+        )
 
     def save_as(self) -> bool:
         name = "lesson" if self._studio.project.scene else "descent"
@@ -126,7 +140,7 @@ class FileActions(QObject):
         return chosen is not None and self.save_to(chosen)
 
     def save_to(self, path: Path) -> bool:
-        from gdstudio.files.project_file import save_project
+        from gdstudio.files.project_file import fingerprint, save_project
 
         _finish_typing()
         document, project, view = (
@@ -141,7 +155,7 @@ class FileActions(QObject):
                 lambda _: save_project(path, project, view),
                 stoppable=False,
             )
-            document.mark_saved(project, path)
+            document.mark_saved(project, path, fingerprint(path))
             preferences.add_recent_file(path)
             self._studio.project_changed.emit()
             return True
@@ -157,20 +171,26 @@ class FileActions(QObject):
         answer = ask(self._window, "Save this project?", detail, buttons, Button.Save)
         return answer == Button.Discard or (answer == Button.Save and self.save())
 
-    def _open_project(self, path: Path) -> None:
-        from gdstudio.files.project_file import load_project
+    def _was_changed_elsewhere(self, path: Path) -> bool:
+        from gdstudio.files.project_file import fingerprint
 
-        def load() -> tuple[Project, View]:
-            return wait_for(self._window, "Opening…", lambda _: load_project(path))
+        return fingerprint(path) not in (None, self._studio.document.fingerprint)
+
+    def _open_project(self, path: Path) -> None:
+        from gdstudio.files.project_file import fingerprint, load_project
+
+        def load(report: Report) -> tuple[Document, View]:
+            seen = fingerprint(path)  # first, so that a change during the reading is noticed
+            project, view = load_project(path, lambda: report(0))
+            return Document(project, path, fingerprint=seen), view
 
         # Read first, so that a damaged file changes nothing and asks nothing.
-        project, view = load()
-        unsaved = self._studio.document.modified
+        document, view = wait_for(self._window, "Opening…", load)
         if not self.may_discard():
             raise Cancelled
-        if unsaved and not self._studio.document.modified:  # just saved, perhaps over this file
-            project, view = load()
-        self._studio.open(Document(project, path), view)
+        if fingerprint(path) != document.fingerprint:  # the answer was to save over this very file
+            document, view = wait_for(self._window, "Opening…", load)
+        self._studio.open(document, view)
 
     def _import(self, read: "Reader", *, ask: bool = False) -> None:
         from gdstudio.gui.dialogs.import_dialog import import_table
@@ -202,6 +222,8 @@ class FileActions(QObject):
             pass
         except ValueError as error:
             tell(self._window, headline, str(error))
+        except MemoryError:
+            tell(self._window, headline, "There is too little memory.")
 
 
 def _finish_typing() -> None:

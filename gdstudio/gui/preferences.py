@@ -14,8 +14,8 @@ def own_folder() -> Path:
 
 
 def theme_choice() -> str:
-    choice = _store().value("theme")
-    return choice if choice in ("light", "dark") else "system"
+    choice = _saved("theme")
+    return str(choice) if choice in ("light", "dark") else "system"
 
 
 def set_theme_choice(choice: str) -> None:
@@ -23,7 +23,7 @@ def set_theme_choice(choice: str) -> None:
 
 
 def geometry() -> QByteArray:
-    saved = _store().value("geometry")
+    saved = _saved("geometry")
     return saved if isinstance(saved, QByteArray) else QByteArray()
 
 
@@ -32,12 +32,19 @@ def set_geometry(saved: QByteArray) -> None:
 
 
 def recent_files() -> list[Path]:
-    return [Path(line) for line in str(_store().value("recent", "")).split("\n") if line]
+    return [path for path in map(Path, str(_saved("recent")).split("\n")) if path.is_absolute()]
 
 
 def add_recent_file(path: Path) -> None:
     paths = list(dict.fromkeys([path.absolute(), *recent_files()]))[:_MOST_RECENT]
     _store().setValue("recent", "\n".join(map(str, paths)))
+
+
+def _saved(key: str) -> object:
+    try:
+        return _store().value(key)
+    except RuntimeError:  # a damaged file can name a type that Python lacks
+        return None
 
 
 def _store() -> QSettings:

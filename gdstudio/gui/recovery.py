@@ -1,5 +1,6 @@
 """A spare copy of unsaved work, kept so that a crash or a flat battery loses little."""
 
+import json
 import logging
 import uuid
 from contextlib import suppress
@@ -35,7 +36,9 @@ class Recovery(QObject):
     def offer(self) -> bool:
         """Offer the newest work left by a crash, and say whether it was taken up."""
         for path in sorted(self._folder.glob(f"*{SUFFIX}"), key=_age):
-            if (lock := _lock_for(path)).tryLock(0):
+            lock = _lock_for(path)
+            # A damaged lock never looks stale. One that a live window holds cannot be removed.
+            if lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0)):
                 answer = ask(
                     self._window,
                     "Recover your unsaved work?",
@@ -48,7 +51,8 @@ class Recovery(QObject):
                     self._path, self._lock = path, lock
                     return True
                 if answer == Button.Discard:
-                    path.unlink(missing_ok=True)
+                    with suppress(OSError):
+                        path.unlink()
                 lock.unlock()
         return False
 
@@ -69,27 +73,43 @@ class Recovery(QObject):
         except ValueError as error:
             tell(self._window, "Could not recover your work", str(error))
             return False
-        self._studio.open(Document(project, saved=False), view)
+        home, fingerprint = _home_of(path)
+        self._studio.open(Document(project, home, saved=False, fingerprint=fingerprint), view)
         return True
 
     def _keep_copy(self) -> None:
         studio, path, lock = self._studio, self._path, self._lock
         project, view, modified = studio.project, studio.view_to_save, studio.document.modified
+        home = studio.document.path
+        # In the copy itself, so that it can never be taken for another project's.
+        comment = json.dumps([str(home.absolute()), studio.document.fingerprint]) if home else ""
 
-        def job(_: Report) -> None:
+        def job(report: Report) -> None:
             from gdstudio.files.project_file import save_project
 
             if not modified:
                 path.unlink(missing_ok=True)
                 return
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if lock.isLocked() or lock.tryLock(0):
-                save_project(path, project, view)
+            if not (lock.isLocked() or lock.tryLock(0)):
+                raise ValueError(f"cannot write in {path.parent}")
+            save_project(path, project, view, lambda: report(None), comment.encode())
 
         self._worker.start(job)
 
     def _log(self, error: Exception) -> None:
         logging.getLogger("gdstudio").warning("No recovery copy was kept: %s", error)
+
+
+def _home_of(copy: Path) -> tuple[Path | None, str | None]:
+    """The file that the work belongs in, if any, and its fingerprint when last seen."""
+    from gdstudio.files.project_file import read_comment
+
+    try:
+        name, fingerprint = json.loads(read_comment(copy))
+        return Path(name), fingerprint
+    except (ValueError, TypeError):  # it was never saved, or the comment is damaged
+        return None, None
 
 
 def _lock_for(path: Path) -> QLockFile:

@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 from typing import NamedTuple
-from xml.etree.ElementTree import fromstring
+from xml.etree.ElementTree import Element, fromstring
 
 MAX_LENGTH = 400
 _LARGEST = 100  # times the size of the type
+_MOST_EFFORT = 4000
+_MOST_EFFORT_A_CHARACTER = 20
 # A few nested definitions can expand without end.
 _DEFINITION = re.compile(r"\\(re)?new|\\def|\\let|\\provide|\\Declare")
 # The typesetter would space the sign of "= -5" as if it were a subtraction.
@@ -37,6 +39,8 @@ def typeset(tex: str, size: float, colour: str) -> Typeset | None:
         words = [w for part in formula.iter() for w in " ".join(part.attrib.values()).split()]
         if not all(map(_MODEST.fullmatch, words)):
             return None
+        if _effort(formula) > min(_MOST_EFFORT, _MOST_EFFORT_A_CHARACTER * len(tex)):
+            return None
         formula.set("mathcolor", colour)
         drawing = Math(formula, size=size)
         _, top, width, height = map(float, drawing.svgxml().attrib["viewBox"].split())
@@ -45,3 +49,9 @@ def typeset(tex: str, size: float, colour: str) -> Typeset | None:
     if not (0 < width < _LARGEST * size and 0 < height < _LARGEST * size):
         return None
     return Typeset(drawing.svg().encode(), width, height, top + height)
+
+
+def _effort(part: Element) -> int:
+    """The typesetter lays out each group twice, so nesting doubles its work at every level."""
+    passes = 2 if part.tag.endswith(("mrow", "mtd", "mstyle")) else 1
+    return 1 + passes * sum(map(_effort, part))

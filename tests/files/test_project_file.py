@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import textbook
+from fuzz.mutations import places
 
 from gdstudio.core.dataset import from_arrays
 from gdstudio.document import edits
@@ -52,14 +53,6 @@ def write(path, description, numbers):
         archive.writestr("data.f64", numbers)
 
 
-def places(value):
-    """Every (container, key) within nested JSON."""
-    if isinstance(value, dict | list):
-        for key in list(value) if isinstance(value, dict) else range(len(value)):
-            yield value, key
-            yield from places(value[key])
-
-
 @pytest.mark.parametrize("data", [None, from_arrays(*textbook.sample(23, 3))])
 def test_everything_survives_a_round_trip(data, path):
     project = edits.change_settings(edits.pin(Project(data)), {"variant": "stochastic"})
@@ -77,6 +70,14 @@ def test_everything_survives_a_round_trip(data, path):
 def test_a_view_left_over_from_wider_data_does_not_spoil_the_file(path):
     save_project(path, Project(), View(pair=(1, 3)))
     assert load_project(path)[1].pair == (0, 1)
+
+
+def test_a_zoom_too_deep_to_draw_is_refused(path):
+    description, numbers = members()
+    description["view"]["zooms"] = {"fit": [0, 1, 0, 5e-324]}
+    write(path, description, numbers)
+    with pytest.raises(ValueError, match="too narrow"):
+        load_project(path)
 
 
 def test_version_1_replays_for_ever():

@@ -1,0 +1,75 @@
+"""Opening and saving plan no more than they must."""
+
+import json
+import zipfile
+from dataclasses import replace
+
+import pytest
+
+from gdstudio.core.settings import Settings
+from gdstudio.files import picks
+from gdstudio.files.card import Card
+from gdstudio.files.project import Entry, Lesson, Project, Scene, View
+from gdstudio.files.project_file import load_project, save_project
+from gdstudio.lessons.catalogue import load_lesson
+
+CANNOT_START = Settings(surface="log(x)", start=(-1, 0))
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "lesson.gds"
+
+
+def write(path, **description):
+    whole = {"format": "gdstudio project", "version": 2, "data": None, "runs": [{}]} | description
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("project.json", json.dumps(whole))
+
+
+def at_most(plans):
+    """Each plan checks in before it starts."""
+    left = iter(range(plans))
+    return lambda: next(left)
+
+
+def test_a_small_file_cannot_ask_for_hours_of_planning(path):
+    huge = {"points": 10_000_000, "optimizer": "adam", "alpha": 0.5, "epochs": 7, "scale": "none"}
+    scenes = [
+        {
+            "runs": [{"settings": huge | {"seed": 12 * scene + run}} for run in range(12)],
+            "picked": [["alpha", "epochs"]] * 12,
+            "card": {},
+        }
+        for scene in range(100)
+    ]
+    write(path, lesson={"scenes": scenes})
+    project, view = load_project(path, at_most(1))
+    assert project.lesson.scenes[-1].setup.runs[-1].settings == Settings(**huge, seed=1199)
+    save_project(path, project, view, at_most(1))
+
+
+def test_an_ordinary_lesson_is_planned_once_and_gets_its_picks_back(path):
+    lesson = load_lesson("08-closed-form")
+    save_project(path, lesson, View())
+    first = path.read_bytes()
+    save_project(path, lesson, View(), at_most(0))
+    assert len(path.read_bytes()) == len(first)
+    picks._known.clear()
+    opened = load_project(path)[0]
+    assert [s.setup.runs for s in opened.lesson.scenes] == [
+        s.setup.runs for s in lesson.lesson.scenes
+    ]
+
+
+def test_a_scene_that_cannot_run_does_not_lose_the_lesson(path):
+    scene = Scene(Card("Kept"), Project(runs=(Entry(CANNOT_START),)), View())
+    project = replace(Project(), lesson=Lesson("Mine", (scene,)))
+    save_project(path, project, View())
+    assert load_project(path)[0] == project
+
+
+def test_a_project_that_cannot_run_is_refused(path):
+    write(path, runs=[{"settings": {"surface": "log(x)", "start": [-1, 0]}}])
+    with pytest.raises(ValueError, match="undefined"):
+        load_project(path)

@@ -1,0 +1,212 @@
+"""For each reader: make one damaged input, and say whether it was used or refused."""
+
+import json
+import sys
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from xml.etree.ElementTree import fromstring
+
+import numpy as np
+from mutations import ODD_VALUES, damaged, rearrange, retagged, reworded, unzipped, zipped
+
+from gdstudio.core.formula import parse_formula
+from gdstudio.core.kinds import Choice
+from gdstudio.core.settings import SPECS
+from gdstudio.document.snapshot import compute
+from gdstudio.files.project import View
+from gdstudio.files.project_file import load_project, save_project
+from gdstudio.files.tables import read_table
+from gdstudio.lessons.formulas import typeset
+from gdstudio.lessons.markup import paragraphs
+from gdstudio.lessons.scenes import go_to
+
+TESTS = Path(__file__).parents[1]
+RESOURCES = TESTS.parent / "resources"
+CELLS = [*"019,;.|\t\n\r \"'#-+e$%()\0é٣²", "\n\n", "NA", "Total", " total", "1,234", "1e999"]
+CELLS += ["inf", "1e308", "1_0", "x,y\n", "1,2\n", "sep=;\n", "\ufeff", "[", "]", "a ", "1 "]
+MATHS = [*"xy019.+-*/^()e =,²⁻π×_é٣\0", "**", "1e308", "sin(", "log(", "sqrt(", "abs(", "^x", "x*"]
+TEX = [*"{}^_&$*\\ \n#%<>'x1", "**", "\\\\", "{x}", "^{", "\\frac{", "\\sqrt{", "\\sqrt[", "\\hat{"]
+TEX += ["\\left(", "\\right)", "\\begin{matrix}", "\\end{matrix}", "\\text{", "\\color{", "\\sum_"]
+TEX += ["\\hspace{99em}", "\\overbrace{", "\\binom", "\\over ", "\\Huge ", "&#0;", "\0", "😀"]
+
+
+def attempt(read, *arguments):
+    """The result, or None for a clear refusal."""
+    try:
+        return read(*arguments)
+    except ValueError as error:
+        assert len(str(error).splitlines()) == 1 and len(str(error)) < 3000, str(error)[:300]
+        return None
+
+
+@cache
+def _projects():
+    files = sorted((TESTS / "fixtures").glob("*.gds"))
+    lessons = sorted((RESOURCES / "lessons").iterdir())
+    return [unzipped(file.read_bytes()) for file in files] * 4 + [
+        {"project.json": lesson.read_bytes()} for lesson in lessons
+    ]
+
+
+def _edited_project(random):
+    members = random.choice(_projects())
+    tree = json.loads(members["project.json"])
+    if "lesson" in tree and random.random() < 0.7:  # open at a scene, as a saved lesson does
+        scene = random.choice(scenes := tree["lesson"]["scenes"])
+        tree["lesson"]["place"] = scenes.index(scene)
+        tree |= {"picked": [], "selected": 0} | json.loads(json.dumps(scene))
+    for _ in range(random.choice([1, 1, 2, 3])):
+        name = random.choice(list(SPECS))
+        kind = SPECS[name].kind
+        value = random.choice(list(kind.labels) if isinstance(kind, Choice) else ODD_VALUES[:25])
+        if random.random() < 0.4:
+            random.choice(tree["runs"]).setdefault("settings", {})[name] = value
+    if random.random() < 0.4:
+        tree.setdefault("view", {})[random.choice(list(vars(View())))] = random.choice(ODD_VALUES)
+    if random.random() < 0.2:
+        plot = random.choice(["fit", "contour", "loss", "parameters", "parabola", "rate"])
+        tree.setdefault("view", {})["zooms"] = {plot: random.choice(ODD_VALUES[-3:])}
+    if random.random() < 0.6:
+        rearrange(random, tree)
+    return members | {"project.json": json.dumps(tree).encode()}
+
+
+def _open(folder, data):
+    (path := folder / "damaged.gds").write_bytes(data)
+    return attempt(load_project, path)
+
+
+def archive(random, folder):
+    members = dict(random.choice(_projects()))
+    if random.random() < 0.7:
+        return _open(folder, damaged(random, zipped(members, random.choice([0, 8]))))
+    name = random.choice(list(members))
+    return _open(folder, zipped(members | {name: damaged(random, members[name])}))
+
+
+def project(random, folder):
+    if opened := _open(folder, zipped(_edited_project(random))):
+        assert list(islice(compute(opened[0], None), 3))
+        save_project(folder / "again.gds", *opened)
+        assert len(load_project(folder / "again.gds")[0].runs) == len(opened[0].runs)
+    return opened
+
+
+@cache
+def _window():
+    from PySide6.QtCore import qInstallMessageHandler
+
+    from gdstudio.gui.app import application
+    from gdstudio.gui.window import Window
+
+    app, window, faults = application(), Window(), []
+    window.show()
+    app.processEvents()
+    sys.excepthook = lambda _kind, error, _trace: faults.append(error)
+    qInstallMessageHandler(lambda _kind, _place, message: faults.append(RuntimeError(message)))
+    return app, window, faults
+
+
+def window(random, folder):
+    from gdstudio.document.document import Document
+
+    if opened := _open(folder, zipped(_edited_project(random))):
+        app, shown, faults = _window()
+        faults.clear()
+        shown.studio.open(Document(opened[0]), opened[1])
+        _settle(app, shown)
+        if scenes := opened[0].lesson.scenes:
+            shown.studio.turn_to(go_to(opened[0], random.randrange(len(scenes))))
+            _settle(app, shown)
+        for fault in faults:
+            raise fault
+    return opened
+
+
+def _settle(app, shown):
+    for _ in range(2):
+        app.processEvents()
+        while not (shown.settled or _window()[2]):
+            app.thread().msleep(5)
+            app.processEvents()
+
+
+def _use_table(random, path):
+    if table := attempt(read_table, path):
+        places = range(len(table.names))
+        x, y = table.obvious_columns() or random.choices(places, k=2)
+        if data := attempt(table.dataset, [x], y):
+            assert 0 < data.rows <= table.rows and np.isfinite(data.columns).all()
+            return data
+    return None
+
+
+def _damaged_text(random, path, text):
+    text = reworded(random, text.replace(",", random.choice(",,;\t ")), CELLS, 100_000)
+    data = text.encode(random.choice(["utf-8", "utf-8", "utf-16", "cp1252"]), "replace")
+    path.write_bytes(damaged(random, data) if random.random() < 0.2 else data)
+    return path
+
+
+def text(random, folder):
+    head, *rows = random.choice(sorted(RESOURCES.glob("examples/*.csv"))).read_text().splitlines()
+    rows = (rows * 300)[: random.choice([1, 3, 20, 20, 300, 6000])]
+    return _use_table(random, _damaged_text(random, folder / "a.csv", "\n".join([head, *rows])))
+
+
+@cache
+def _workbooks(folder):
+    sys.path.append(str(TESTS / "files" / "tables"))
+    from test_workbooks import SHEETS, write_ods, write_xls, write_xlsx
+
+    books = []
+    for write in (write_xlsx, write_xls, write_ods):
+        write(folder / "book", {"Cars": SHEETS["Cars"], "Short": SHEETS["Long"][:9]})
+        books.append((folder / "book").read_bytes())
+    return books
+
+
+def workbook(random, folder):
+    data = random.choice(_workbooks(folder))
+    if data.startswith(b"PK") and random.random() < 0.85:
+        members = unzipped(data)
+        sheets = [name for name in members if "sheet1" in name or name == "content.xml"]
+        name = random.choice(random.choice([sheets, sheets, list(members)]))
+        change = random.choice([retagged, retagged, damaged])
+        data = zipped(members | {name: change(random, members[name])})
+    else:
+        data = damaged(random, data)
+    (folder / "book").write_bytes(data)
+    return _use_table(random, folder / "book")
+
+
+def formula(random, _):
+    start = random.choice(["x^2 + 3y²", "y = a*exp(b*x)", "sin(x)/(1 + y)", "x"])
+    if read := attempt(parse_formula, reworded(random, start, MATHS, 480)):
+        values = dict.fromkeys(read.names, np.array([-1.0, 0.0, 2.5]))
+        with np.errstate(all="ignore"):
+            slopes = [read.derivative(name).derivative(name) for name in read.names[:2]]
+            for each in (read, *slopes):
+                assert np.asarray(each.value(values)).dtype == float
+    return read
+
+
+def scene_text(random, _):
+    tex = random.choice([r"\theta \leftarrow \theta - \alpha \nabla J", r"\frac{1}{2m}\sum e_i^2"])
+    written = reworded(random, "A **step**: $", TEX, 1600) + f" ${reworded(random, tex, TEX, 360)}$"
+    pieces = [piece for paragraph in paragraphs(written) for piece in paragraph]
+    drawn = [typeset(piece.text, 16, "#000000") for piece in pieces if piece.kind == "formula"]
+    for each in filter(None, drawn):
+        tags = {part.tag.rpartition("}")[2] for part in fromstring(each.svg).iter()}
+        assert tags <= {"svg", "g", "path", "rect", "ellipse"}, tags
+    return any(drawn)
+
+
+def steps(random, folder):
+    from gdstudio.files.steps import read_steps
+
+    form = random.choice(["{},{},{}", "step {}: theta = [{} {}]", "{1},{2}", "i={} b={} w={}"])
+    lines = [form.format(step, 1 + step / 8, -step / 3) for step in range(random.choice([2, 30]))]
+    path = _damaged_text(random, folder / "steps.csv", "\n".join(lines))
+    return attempt(read_steps, path, ["intercept", "x"])
