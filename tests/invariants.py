@@ -33,7 +33,8 @@ def no_nan_is_shown(app):
 def nothing_stale_is_drawn(app):
     """The runs are the project's, and each plot looks as it would if drawn from nothing."""
     project, snapshot = app.studio.project, app.studio.snapshot
-    assert snapshot.project == project and snapshot.project.selected == project.selected
+    assert snapshot.project == project, app.verdict.reason.text()
+    assert snapshot.project.selected == project.selected
     assert [run.plan.settings for run in snapshot.runs] == [run.settings for run in project.runs]
     assert app.studio.card == (project.scene and project.scene.card)
     plots = [plot for plot in app.window.stage.findChildren(Plot) if plot.isVisible()]

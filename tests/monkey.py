@@ -2,6 +2,7 @@
 
 import random
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 from driver import LEFT, RIGHT, Driver
@@ -64,6 +65,16 @@ TEXTS = [
 ]
 # These wait on a file chooser or end the session, and have actions of their own.
 NOT_PRESSED = ("Open…", "Save", "Save as…", "Quit", "Third-party licences", "New seed")
+
+
+def _in_effect(entry):
+    """A surface has no features to scale, so a file need not keep that choice."""
+    settings = entry.settings
+    return (
+        entry
+        if settings.plays_a_part("scale")
+        else replace(entry, settings=settings.changed(scale=None))
+    )
 
 
 class Monkey:
@@ -187,7 +198,7 @@ class Monkey:
         path.unlink(missing_ok=True)
         if self._is_light() and files.save_to(path):
             kept, loaded = self.app.studio.project, load_project(path)[0]
-            assert loaded.runs == kept.runs
+            assert list(map(_in_effect, loaded.runs)) == list(map(_in_effect, kept.runs))
             assert [s.card for s in loaded.lesson.scenes] == [s.card for s in kept.lesson.scenes]
             assert not kept.data or np.array_equal(loaded.data.columns, kept.data.columns)
             if self.random.random() < 0.5:

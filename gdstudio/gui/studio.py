@@ -32,11 +32,11 @@ class Studio(QObject):
 
     def __init__(self, parent: QObject, project: Project) -> None:
         super().__init__(parent)
-        self.document = Document(project)
+        self.document = self._document_drawn = Document(project)
         self.view = View()
         self.snapshot: Snapshot | None = None
         self.topics: Topics = {}
-        self.authoring = False  # whether the lesson is being written
+        self._authoring = False
         self.player = Player(self)
         self._opening_view: View | None = None
         self._home_zooms: dict[str, Zoom] = {}
@@ -55,13 +55,22 @@ class Studio(QObject):
 
     @property
     def up_to_date(self) -> bool:
-        return self.snapshot is not None and self.snapshot.project == self.project
+        return self.snapshot is not None and _same(self.snapshot.project, self.project)
 
     @property
     def card(self) -> Card | None:
         """Of the scene that the plots are showing, if any."""
         scene = self.snapshot and self.snapshot.project.scene
         return scene.card if scene else None
+
+    @property
+    def authoring(self) -> bool:
+        """Whether a lesson is being written. Undo can take away the last scene meanwhile."""
+        return self._authoring and self.project.scene is not None
+
+    @authoring.setter
+    def authoring(self, authoring: bool) -> None:
+        self._authoring = authoring
 
     @property
     def predicting(self) -> bool:
@@ -73,7 +82,7 @@ class Studio(QObject):
 
     def open(self, document: Document, view: View) -> None:
         # The view waits for its snapshot: it may name parameters that the old one lacks.
-        self.document, self._opening_view, self.authoring = document, view, False
+        self.document, self._opening_view, self._authoring = document, view, False
         self.recompute()
 
     def edit(self, change: Callable[[Project], Project], *, gesture: bool = False) -> bool:
@@ -84,7 +93,7 @@ class Studio(QObject):
             self.project_changed.emit()  # puts the controls back
             self.refused.emit(str(error))
             return False
-        if project != self.project or project.selected != self.project.selected:
+        if not _same(project, self.project):
             self.document.edit(project, gesture=gesture)
             self.recompute()
         return True
@@ -201,7 +210,9 @@ class Studio(QObject):
         earlier, self.snapshot = self.snapshot, snapshot
         if earlier and earlier.units != snapshot.units:
             self._drop_zooms({*self.view.zooms, *self._home_zooms})
-        opening = self._opening_view if snapshot.project == self.project else None
+        opening = None
+        if self.up_to_date:
+            opening, self._document_drawn = self._opening_view, self.document
         if opening:
             self.view, self._opening_view = opening, None
             self._home_zooms = dict(opening.zooms)
@@ -223,13 +234,23 @@ class Studio(QObject):
             self._home_zooms.pop(name, None)
 
     def _back_out(self, error: Exception) -> None:
-        could_go_back = self.document.can_undo
-        self.document.abandon_edit()
-        if could_go_back and not self.up_to_date:  # the edit before it was never computed
-            self.recompute()
+        if self.document.can_undo or self.document is not self._document_drawn:
+            if self.document.can_undo:
+                self.document.abandon_edit()
+            else:  # a project that has just been opened cannot be run at all
+                self.document = self._document_drawn
+            if self.document is self._document_drawn:
+                self._opening_view = None  # it was for what failed
+            if not self.up_to_date:  # what came before was never computed either
+                self.recompute()
         self.project_changed.emit()
         if not isinstance(error, ValueError | MemoryError):
             raise error
         self.refused.emit(
             str(error) if isinstance(error, ValueError) else "there is too little memory"
         )
+
+
+def _same(first: Project, second: Project) -> bool:
+    """Equal, and at the same run and scene too."""
+    return first == second and (first.selected, first.place) == (second.selected, second.place)

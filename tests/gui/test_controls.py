@@ -10,6 +10,9 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider
 
 import gdstudio
 from gdstudio.core import descent
+from gdstudio.core.settings import Settings
+from gdstudio.document.document import Document
+from gdstudio.files.project import Entry, Project, View
 from gdstudio.gui.plots.plot import Plot
 
 
@@ -233,3 +236,12 @@ def test_closing_in_mid_run_stops_the_worker(app):
     app.replying("Discard")
     assert app.studio.computing and app.window.close()
     assert not app.studio.computing and not app.player.playing
+
+
+def test_a_project_that_cannot_be_run_leaves_the_earlier_one_open(app):
+    app.type("alpha", 0.3)
+    hopeless = Settings(surface="log(x)", start=(-1, 1))
+    app.studio.open(Document(Project(runs=(Entry(hopeless),))), View(inside=True))
+    app.settle()
+    assert app.verdict.outcome.text() == "Not changed"
+    assert app.settings.alpha == app.run.alpha == 0.3 and not app.studio.view_to_save.inside

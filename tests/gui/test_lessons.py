@@ -200,6 +200,23 @@ def test_undo_brings_back_a_scene_and_what_was_tried_in_one(teach):
     assert (panel.title.text(), app.board.shown) == ("Two", ["loss"])
 
 
+def test_undoing_the_only_scene_closes_the_editor(app):
+    app.press("Ctrl+K")
+    app.studio.undo()
+    assert not app.window.stage.editor.isEnabled()
+    app.settle()
+    assert not app.window.stage.editor.isVisible()
+    app.press("Ctrl+Y")
+    assert app.window.stage.editor.form.title.isEnabled()
+
+
+def test_cancelling_a_change_of_scene_says_that_the_plots_are_behind(teach):
+    app, _ = teach((Card("One"), {}, View()), (Card("Two"), {}, View()))
+    app.window.lessons.forward()
+    app.studio.stop_computing()
+    assert app.verdict.outcome.text() == "Stopped"
+
+
 def test_reset_view_goes_back_to_the_scenes_frame(teach):
     app, _ = teach((Card(), {}, View(zooms={"contour": (0, 8, 0, 8)})))
     panel = app.board.cost_tile.currentWidget()

@@ -72,9 +72,7 @@ class LessonActions:
 
     def remove(self) -> None:
         if self._studio.project.scene:
-            project = scenes.remove(self._studio.project)
-            self._studio.authoring &= project.scene is not None
-            self._studio.turn_to(project)
+            self._studio.turn_to(scenes.remove(self._studio.project))
 
     def _keep_screen(self, keep: Callable[[Project, View], Project]) -> None:
         view = self._studio.view_to_save

@@ -92,6 +92,7 @@ class Editor(QWidget):
     def _refresh(self) -> None:
         project = self._studio.project
         lesson, scene = project.lesson, project.scene
+        self.setEnabled(self._studio.authoring)  # at once; it is hidden only at the next drawing
         if not self._studio.authoring:
             return
         if self.title.text() != lesson.title:
