@@ -21,6 +21,7 @@ _ROWS_AFTER = 60  # past the first wrong one, on which a mistake is tried
 _CONVINCING_ROWS = 4  # as many as this name it, even if something else goes wrong later
 _UNSEEN_STEPS = 1000  # the most that are replayed between one row and the next
 _FEW_STEPS = 500
+_TELLING_DIGITS = 10
 _OTHER_SHUFFLES = 6
 
 
@@ -89,6 +90,10 @@ class Search:
         attempt, settings = attempt.head(_ROWS_AFTER), method.plan.settings
         batches, steps = method.plan.batches, self.in_order(attempt, method) - 1
         if steps < 3 or steps * min(batches.size, 2) * math.log10(batches.rows) < 6:
+            return False
+        moves = np.abs(np.diff(attempt.values[: steps + 1], axis=0))
+        digits = np.log10(np.fmax(moves / attempt.blur[1 : steps + 1], 1)).max(axis=1)
+        if digits.sum() < _TELLING_DIGITS:  # a few rough steps agree by chance
             return False
         seeds = (settings.seed ^ (number + 1) for number in range(_OTHER_SHUFFLES))
         others = (with_rows(replace(method, stuck_at=None), seed=seed) for seed in seeds)

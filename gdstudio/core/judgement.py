@@ -92,8 +92,10 @@ class _Judge:
 
     def _order_is_plain(self, best: Match, blame: _Blame | None) -> bool:
         """Whether the student clearly took the rows in the run's order, or in the data's."""
-        if blame and self._search.shows_order(blame.culprits[0].attempt, blame.culprits[0].method):
-            return True
+        if blame and blame.match.attempt.by_epoch == self._readings[0].by_epoch:
+            _, attempt, method = blame.culprits[0]
+            if self._search.shows_order(attempt, method):
+                return True
         # Rows that follow the data's order may rightly leave it when the second epoch begins.
         second_epoch = 1 <= (best.rows - 1) / self._plan.batches.per_epoch <= 2
         reshuffled = second_epoch and best.method is not best.attempt.method
