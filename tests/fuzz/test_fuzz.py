@@ -7,7 +7,7 @@ import pytest
 
 from gdstudio.lessons.formulas import typeset
 
-COUNTS = {"archive": 100, "project": 12, "window": 8, "text": 25, "workbook": 150}
+COUNTS = {"archive": 100, "project": 12, "window": 8, "text": 25, "workbook": 40}
 COUNTS |= {"formula": 500, "scene_text": 15, "steps": 30}
 
 

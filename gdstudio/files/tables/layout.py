@@ -9,7 +9,7 @@ from statistics import median_low
 
 from gdstudio.files.tables.cells import is_number, is_words, proven_mark
 from gdstudio.files.tables.chunks import Row
-from gdstudio.files.tables.limits import check_shape
+from gdstudio.files.tables.limits import MAX_NAME_LENGTH, check_shape
 from gdstudio.files.tables.wording import counted
 
 _UNIT = re.compile(
@@ -192,6 +192,7 @@ def _is_numbered_header(row: Row, body: list[Row], numeric: list[int]) -> bool:
 
 def _headings(header: Row, columns: list[tuple[str, ...]]) -> list[str]:
     headings = [unicodedata.normalize("NFC", " ".join(cell.split())) for cell in header.cells]
+    headings = [heading[:MAX_NAME_LENGTH] for heading in headings]
     while len(headings) > len(columns) and not headings[-1]:
         headings.pop()
     # R leaves out the heading of its row names.

@@ -4,6 +4,7 @@ from gdstudio.core.limits import MAX_DATA_VALUES, MAX_ROWS
 
 MAX_BYTES = 1_000_000_000  # for a workbook, once unzipped
 MAX_COLUMNS = 2_000
+MAX_NAME_LENGTH = 1_000  # a longer heading is cut short, since labels and messages repeat it
 MAX_LINE_LENGTH = 1_000_000
 
 

@@ -3,15 +3,10 @@
 import io
 import os
 from pathlib import Path
-from typing import BinaryIO, TextIO
-
-import chardet
 
 from gdstudio.files.tables.limits import check_bytes
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SAMPLE_BYTES = 100_000
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def name_of(path: Path) -> str:
@@ -29,11 +24,3 @@ def open_file(path: Path, most_bytes: int) -> io.BufferedReader:
 def is_workbook(file: io.BufferedReader) -> bool:
     """Files are often misnamed, so their first bytes say what they are."""
     return file.peek(4).startswith(_WORKBOOK_SIGNATURES)
-
-
-def decode(file: BinaryIO) -> TextIO:
-    encoding = chardet.detect(file.read(_SAMPLE_BYTES), include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise ValueError("this is neither text nor a workbook")
-    file.seek(0)
-    return io.TextIOWrapper(file, encoding, errors="replace")

@@ -15,9 +15,9 @@ from gdstudio.files.tables.cells import is_number
 from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Progress, Row
 from gdstudio.files.tables.columns import MarkHints
 from gdstudio.files.tables.layout import NoTable, find_layout
-from gdstudio.files.tables.opening import decode, is_workbook, name_of, open_file
+from gdstudio.files.tables.opening import is_workbook, name_of, open_file
 from gdstudio.files.tables.table import Table, find_name
-from gdstudio.files.tables.text import text_chunks
+from gdstudio.files.tables.text import decode, text_chunks
 from gdstudio.files.tables.wording import listed
 
 _LONGEST_PREAMBLE = 10_000

@@ -5,22 +5,32 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
+import chardet
 import numpy as np
 
 from gdstudio.core.arrays import Floats
 from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Row
 from gdstudio.files.tables.delimiters import find_delimiter, split_lines
 from gdstudio.files.tables.limits import MAX_LINE_LENGTH
-from gdstudio.files.tables.opening import decode as decode
 from gdstudio.files.tables.spans import Spans, plain_numbers, split_columns
 
 # The two ends of a file are read row by row, so they are kept short.
 _END_CHARACTERS = 6_000
 _MIDDLE_CHUNK_ENDS = 20  # a chunk in the middle is this many times as long
 _LONGEST_CELL_LINES = 100
+_SAMPLE_BYTES = 100_000
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _COMMENT = re.compile(r'\n[ \t"]*(#|//)')
+
+
+def decode(file: BinaryIO) -> TextIO:
+    encoding = chardet.detect(file.read(_SAMPLE_BYTES), include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise ValueError("this is neither text nor a workbook")
+    file.seek(0)
+    return io.TextIOWrapper(file, encoding, errors="replace")
 
 
 def text_chunks(stream: TextIO, on_chunk: Callable[[], None]) -> Iterator[Chunk]:

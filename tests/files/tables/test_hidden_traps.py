@@ -23,6 +23,10 @@ def test_counting_is_not_taken_for_a_subtotal(first):
     assert not read("\n".join(f"{x},{2 * x}" for x in range(first, 9))).notes
 
 
+def test_an_endless_heading_is_cut_short():
+    assert read("w" * 50_000 + ",y\n1,2\n2,5\n").x_names == ("w" * 1000,)
+
+
 def test_a_second_block_without_a_header_is_pointed_out():
     data = read("x,y\n1,2\n2,5\n4,7\n\n\n1,30\n2,50\n")
     assert data.rows == 5 and ["before line 7" in note for note in data.notes] == [True]
