@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gdstudio.core.fit import Fit
 from gdstudio.core.forecast import Forecast
 from gdstudio.core.numbers import count, show, show_apart
 from gdstudio.core.plan import Plan
@@ -12,6 +11,7 @@ from gdstudio.core.remedies import (
     better_alpha,
     calm_the_noise,
     finish_in_time,
+    ravine_cause,
 )
 from gdstudio.core.trace import Trace
 from gdstudio.core.verdict import Outcome, Verdict
@@ -42,7 +42,7 @@ def diagnose(plan: Plan, forecast: Forecast, trace: Trace) -> Verdict:
         )
     return (
         _oscillating(plan, forecast)
-        if floor > problem.flat_cost
+        if floor > max(problem.flat_cost, forecast.lowest_cost)
         else _hovering(plan, forecast, floor)
     )
 
@@ -106,10 +106,8 @@ def _too_slow(plan: Plan, forecast: Forecast, excess: float) -> Verdict:
             "Too slow", reason, plan, forecast, f"Unscaled features make the bowl {ravine}."
         )
     fixes = finish_in_time(plan, forecast)
-    if forecast.bowl.condition > 1000 and not rate_can_cure:
-        return Verdict(
-            "Too slow", f"{reason} {_ravine_cause(plan)} {ravine}.", (*fixes, USE_NEWTON)
-        )
+    if not rate_can_cure and (cause := ravine_cause(plan)):
+        return Verdict("Too slow", f"{reason} {cause}", (*fixes, USE_NEWTON))
     # A modest rate is not to blame if no rate would have finished in so short a run.
     crawls = forecast.steps_to(forecast.tolerance, plan.alpha) > _LONG_RUN
     if plan.alpha < min(better_alpha(plan, forecast), forecast.watchable_alpha()) and (
@@ -119,16 +117,6 @@ def _too_slow(plan: Plan, forecast: Forecast, excess: float) -> Verdict:
     more = () if crawls else finish_in_time(plan, forecast, plan.alpha)
     fixes = (*more, *(fix for fix in fixes if fix not in more))
     return Verdict("Too slow", f"{reason} It needs more {plan.epoch_word}s.", fixes)
-
-
-def _ravine_cause(plan: Plan) -> str:
-    fit = plan.problem
-    if not isinstance(fit, Fit):
-        return "The bowl is"
-    if fit.measure.ridge > 100 * fit.objective.weight(fit.rows) * fit.rows:
-        return "The ridge penalty makes the bowl"
-    alike = "Correlated features" if fit.data.features > 1 else "Correlated powers of x"
-    return f"{alike} make the bowl"
 
 
 def _hovering(plan: Plan, forecast: Forecast, floor: float) -> Verdict:

@@ -3,7 +3,6 @@
 Plain descent on a perfect bowl is judged more sharply, from theory, in `bowl_verdicts`.
 """
 
-import math
 from dataclasses import replace
 from itertools import chain
 
@@ -11,11 +10,12 @@ import numpy as np
 
 from gdstudio.core import bowl_verdicts, level_ground, limits
 from gdstudio.core.numbers import count, show
-from gdstudio.core.plan import PICKABLE, Plan
+from gdstudio.core.overfitting import with_held_out
+from gdstudio.core.plan import Plan
 from gdstudio.core.remedies import USE_LINE_SEARCH, another_start, blaming_scale, other_rate
 from gdstudio.core.trace import Trace
 from gdstudio.core.unsettled import unsettled
-from gdstudio.core.verdict import Fix, Verdict
+from gdstudio.core.verdict import Verdict
 
 
 def diagnose(plan: Plan, trace: Trace) -> Verdict:
@@ -23,7 +23,7 @@ def diagnose(plan: Plan, trace: Trace) -> Verdict:
     if verdict.outcome == "Converged" and plan.problem.rounding_warning:
         return verdict.adding(plan.problem.rounding_warning)
     if verdict.outcome in ("Converged", "Too slow", "Hovering", "No minimum"):
-        return _overfitting(verdict, plan, trace) or verdict
+        return with_held_out(verdict, plan, trace)
     return verdict
 
 
@@ -109,26 +109,3 @@ def _runaway(plan: Plan, trace: Trace) -> Verdict | None:
         fixes = chain([USE_LINE_SEARCH], verdict.suggestions)
         return replace(verdict, suggestions=fixes).adding(cause)
     return blaming_scale(verdict, plan)
-
-
-def _overfitting(verdict: Verdict, plan: Plan, trace: Trace) -> Verdict | None:
-    """Finishing the descent is no cure where it makes the held-out rows' fit worse."""
-    held_out, costs = trace.held_out_costs, trace.costs
-    if held_out is None or not np.isfinite(held_out).all():
-        return None
-    best = int(held_out.argmin())
-    late = held_out[-max(1, len(held_out) // 10) :].min()  # so that jitter is not taken for a rise
-    if not (best and costs[-1] < costs[best] and late > max(1.25 * held_out[best], 2 * costs[-1])):
-        return None
-    step = trace.step_of_cost(best)
-    first_sentence = verdict.reason.split(". ")[0].removesuffix(".")
-    reason = (
-        f"{first_sentence}. But it is overfitting: the held-out cost has risen from "
-        f"{show(held_out[best], 3)} at step {step:,} to {show(held_out[-1], 3)}."
-    )
-    epochs = math.ceil(step / plan.batches.per_epoch)
-    same = {name: getattr(plan.definite, name) for name in PICKABLE}
-    stop = Fix(f"Stop after {count(epochs, 'epoch')}", same | {"epochs": epochs})
-    helps = held_out[trace.index_of_cost(epochs * plan.batches.per_epoch) :][:1] < late
-    ridge = verdict.suggestions if verdict.outcome == "No minimum" else ()
-    return replace(verdict, reason=reason, suggestions=chain([stop] * bool(helps.any()), ridge))

@@ -94,6 +94,17 @@ class Fit(Problem):
             return self.summary.tidied(self.summary.best_fit())
         return super().exact(near)
 
+    def nearest_minimum(self, theta: Floats) -> Floats | None:
+        if self.quadratic or self.minimum is None or not (bowls := self._tied_bowls):
+            return super().nearest_minimum(theta)
+        return replace(bowls[self.scale != "none"], minimum=self.minimum).nearest_minimum(theta)
+
+    @property
+    def _tied_bowls(self) -> tuple[Quadratic, Quadratic] | None:
+        """Where many fits tie, any loss is level in the directions that these bowls are."""
+        tied = self.summary.rank < self.parameters and not self.measure.ridge
+        return self.squared_bowls if tied else None
+
     def tolerance(self, start: Floats) -> float:
         if self.summary.deviations[-1] > 0 and not self.summary.barely_varies[-1]:
             return 1e-6 * self.flat_cost
@@ -132,7 +143,7 @@ class Fit(Problem):
         """Four, or more where large terms nearly cancel, as they do when x is a year."""
         best = None if self.minimum is None else self.exact(self.minimum)
         spread = 1.0 if self.model.classifies else self.summary.deviations[-1]
-        if best is None or not self.model.intercept or not spread:
+        if best is None or not self.model.intercept or not spread or self.summary.barely_varies[-1]:
             return 4
         largest = np.abs(best * np.r_[1.0, self.summary.means[:-1]]).max()
         return int(np.clip(np.log10(max(largest / spread, 1)) + 3, 4, 16))
@@ -184,9 +195,13 @@ class Fit(Problem):
             objective = replace(objective, scaling=steady)
             penalty = penalty / np.r_[1, np.where(steady.spread > 0, steady.spread, 1)] ** 2
         x, y, loss = objective.whole_set.x, objective.whole_set.y, self.measure.loss
+        if bowls := self._tied_bowls:  # or the solver might fit the columns' rounding errors
+            x, penalty = bowls[1].directions @ x, penalty[: self.summary.rank]
         if isinstance(loss, Huber):
             best = minima.best_huber(x, y, loss.delta, penalty, check_in)
         else:
             solve = minima.best_logistic if isinstance(loss, Log) else minima.best_absolute
             best = solve(x, y, penalty, check_in)
+        if bowls and best is not None:
+            best = best @ bowls[1].directions
         return best if best is None or steady is self.scaling else steady.to_data_units(best)

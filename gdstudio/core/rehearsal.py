@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gdstudio.core.arrays import Floats
+from gdstudio.core.limits import HOPELESS_GROWTH
 from gdstudio.core.plan import Plan
 from gdstudio.core.stretches import descend_together, values_per_step
 from gdstudio.core.trace import Trace
 
-# Of a longer run, only the beginning is rehearsed.
-_MOST_STEPS = 10_000
+_MOST_STEPS = 3000
+_OPENING_STEPS = 1000  # all that is rehearsed of a longer run
 _MOST_VALUES = 10_000_000
 _FEWEST_STEPS = 100
 
@@ -38,7 +39,8 @@ class Rehearsal(NamedTuple):
 
 def rehearse(plan: Plan, rates: Floats, *, in_part: bool = True) -> Rehearsal | None:
     """The run at each rate, side by side; None if that would take too long."""
-    steps = min(plan.steps, _MOST_STEPS, _MOST_VALUES // (values_per_step(plan) * len(rates)))
+    steps = plan.steps if plan.steps <= _MOST_STEPS else _OPENING_STEPS
+    steps = min(steps, _MOST_VALUES // (values_per_step(plan) * len(rates)))
     rows = len(plan.problem.objective.whole_set.y)
     needed = min(plan.steps, _FEWEST_STEPS) if in_part else plan.steps
     if steps < needed or 10 * rows * len(rates) > _MOST_VALUES:
@@ -50,12 +52,16 @@ def rehearse(plan: Plan, rates: Floats, *, in_part: bool = True) -> Rehearsal | 
 
 def _rehearse(plan: Plan, rates: Floats, steps: int) -> Rehearsal:
     starts, late = np.tile(plan.start[:, None], len(rates)), {}
+    hopeless = HOPELESS_GROWTH * plan.usual_cost(plan.problem.cost(plan.start))
+    lost = np.zeros(len(rates), bool)
     stride = math.ceil(steps / 60) | 1  # odd, to catch both sides of a zigzag
     for done, thetas in descend_together(plan, starts, rates, stride):
+        if plan.problem.quadratic:  # a decaying rate can return from where a real run would stop
+            lost |= plan.problem.objective.costs(thetas.T) > hopeless
         if done > 0.9 * steps:
             late[done] = thetas
         if done >= steps:
             break
     kept = list(late)[:: -math.ceil(len(late) / 8)][::-1]
     costs = np.array([plan.problem.objective.costs(late[step].T) for step in kept])
-    return Rehearsal(kept, np.where(np.isfinite(costs), costs, np.inf))
+    return Rehearsal(kept, np.where(np.isfinite(costs) & ~lost, costs, np.inf))

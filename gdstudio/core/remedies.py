@@ -13,7 +13,7 @@ from gdstudio.core.fit import Fit
 from gdstudio.core.forecast import Forecast
 from gdstudio.core.numbers import count, round_down, round_up, show
 from gdstudio.core.plan import Plan
-from gdstudio.core.rehearsal import rehearse
+from gdstudio.core.rehearsal import Rehearsal, rehearse
 from gdstudio.core.trace import Trace
 from gdstudio.core.tuning import round_rates, tuned_alpha
 from gdstudio.core.verdict import Fix, Verdict
@@ -78,7 +78,7 @@ def other_rate(plan: Plan, trace: Trace, *, lower: bool) -> Iterator[Fix]:
         # Of the rates that do about as well as the best, the nearest to the trial's.
         close = rates[shortfalls <= min(max(2 * shortfalls.min(), 1e-9), _BETTER)]
         alpha = float(close[np.abs(np.log(close / tuned)).argmin()])
-    elif rehearsal and (rehearsal.steps[-1] == plan.steps or not lower) and not trace.undefined:
+    elif rehearsal and not trace.undefined and not (lower and _may_pay_later(plan, rehearsal)):
         return
     else:
         alpha = round_down(plan.alpha / 3) if lower and tuned >= plan.alpha else tuned
@@ -127,6 +127,20 @@ def blaming_scale(verdict: Verdict, plan: Plan) -> Verdict:
     return verdict
 
 
+def ravine_cause(plan: Plan) -> str:
+    """Why the bowl is a ravine that standardizing would not cure, if it is one."""
+    fit, bowl = plan.problem, plan.problem.quadratic
+    if not bowl or bowl.condition <= 1000 or fit.needs_scaling:
+        return ""
+    if not isinstance(fit, Fit):
+        cause = "The bowl is"
+    elif fit.measure.ridge > 100 * fit.objective.weight(fit.rows) * fit.rows:
+        cause = "The ridge penalty makes the bowl"
+    else:
+        cause = f"Correlated {'features' if fit.data.features > 1 else 'powers of x'} make the bowl"
+    return f"{cause} a ravine (condition number {show(bowl.condition, 2)})."
+
+
 def another_start(plan: Plan) -> tuple[Fix, ...]:
     """Closer to the best known minimum, or nudged off the line that led here."""
     problem, start = plan.problem, plan.start
@@ -135,8 +149,14 @@ def another_start(plan: Plan) -> tuple[Fix, ...]:
     moved = start + nudge if best is None else best + 0.2 * (start - best)
     typed = np.array([float(f"{value:.3g}") for value in problem.scaling.to_data_units(moved)])
     cost = problem.cost(problem.scaling.from_data_units(typed))
-    allowed = abs(cost) < limits.LARGEST_COST and np.abs(typed).max() <= limits.LARGEST_VALUE
+    highest = min(1000 * plan.usual_cost(problem.cost(start)), limits.LARGEST_COST)
+    allowed = abs(cost) < highest and np.abs(typed).max() <= limits.LARGEST_VALUE
     return (Fix("Start elsewhere", {"start": typed.tolist()}),) if allowed else ()
+
+
+def _may_pay_later(plan: Plan, rehearsal: Rehearsal) -> bool:
+    """A lower rate falls behind at first, but ends a zigzag. Against noise, decay is surer."""
+    return plan.batches.whole and rehearsal.steps[-1] < plan.steps
 
 
 def _changes(plan: Plan, alpha: float, epochs: int) -> dict[str, Any]:

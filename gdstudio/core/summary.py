@@ -23,6 +23,7 @@ class Summary:
     rows: int
     means: Floats
     r: Floats
+    rounding: Floats  # each column's rounding error, as a share of its spread
 
     @classmethod
     def of(cls, data: Dataset) -> "Summary":
@@ -35,7 +36,10 @@ class Summary:
             block = np.array([column[first : first + height] for column in columns])
             block -= means[:, None]
             parts.append(_r_factor(block.T))
-        return cls(data.rows, means, _r_factor(np.vstack(parts)))
+        r = _r_factor(np.vstack(parts))
+        spread = np.linalg.norm(r, axis=0) / np.sqrt(data.rows)
+        rounding = np.finfo(float).eps * np.abs(means) / np.where(spread > 0, spread, np.inf)
+        return cls(data.rows, means, r, rounding)
 
     @cached_property
     def deviations(self) -> Floats:
@@ -45,7 +49,7 @@ class Summary:
     @property
     def barely_varies(self) -> NDArray[np.bool]:
         """The columns that would be constant but for rounding, as 0.3 and 0.1 + 0.2 are."""
-        return (self.deviations > 0) & (self.deviations < 1e-14 * np.abs(self.means))
+        return self.rounding > 0.02
 
     def stand_in_rows(self) -> tuple[Floats, Floats]:
         """A few rows of ([1 x], y) whose squared errors add up to the data's, for every θ."""
@@ -80,13 +84,7 @@ class Summary:
     def is_blurred(self) -> bool:
         """Whether the features differ so little that their rounding shows in the best fit."""
         _, strengths, right = self._independent_part
-        return bool(np.any(np.abs(right) @ self._rounding > 1e-4 * strengths))
-
-    @property
-    def _rounding(self) -> Floats:
-        """Each feature's rounding error, as a share of its spread."""
-        error = np.finfo(float).eps * np.abs(self.means[:-1]) * np.sqrt(self.rows)
-        return np.where(self.deviations[:-1] > 0, error / self._lengths, 0)
+        return bool(np.any(np.abs(right) @ self.rounding[:-1] > 1e-4 * strengths))
 
     @property
     def _lengths(self) -> Floats:
@@ -98,7 +96,7 @@ class Summary:
         # Columns of equal length, so that a feature's units cannot pass for redundancy.
         left, strengths, right = np.linalg.svd(self.r[:, :-1] / self._lengths, full_matrices=False)
         # A mix of columns that all but cancels may be only rounding, as seconds less days are.
-        kept = strengths > np.clip(np.abs(right) @ self._rounding, 1e-12, 1e-6)
+        kept = strengths > np.clip(np.abs(right) @ self.rounding[:-1], 1e-12, 1e-6)
         kept[self.rows - 1 :] = False  # centring uses up one row
         return left[:, kept], strengths[kept], right[kept]
 

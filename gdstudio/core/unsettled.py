@@ -8,7 +8,15 @@ import numpy as np
 from gdstudio.core.fit import Fit
 from gdstudio.core.numbers import count, show
 from gdstudio.core.plan import Plan
-from gdstudio.core.remedies import blaming_scale, decay, if_it_helps, longer, other_rate
+from gdstudio.core.remedies import (
+    USE_NEWTON,
+    blaming_scale,
+    decay,
+    if_it_helps,
+    longer,
+    other_rate,
+    ravine_cause,
+)
 from gdstudio.core.trace import Trace
 from gdstudio.core.verdict import Verdict
 
@@ -59,4 +67,6 @@ def _too_slow(plan: Plan, trace: Trace, where: str) -> Verdict:
     if stalled and isinstance(fit, Fit) and (reach := max(map(abs, fit.data.extents[-1]))) > 1e6:
         reason += f" Its steps are tiny beside {fit.data.y_name}, which reaches {show(reach, 3)}."
     fixes = chain(*freed, other_rate(plan, trace, lower=False), () if stalled else longer(plan))
+    if not plan.optimizer.uses_curvature and (cause := ravine_cause(plan)):
+        return Verdict("Too slow", f"{reason} {cause}", chain(fixes, [USE_NEWTON]))
     return Verdict("Too slow", reason, fixes)
