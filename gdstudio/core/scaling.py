@@ -1,6 +1,6 @@
 """The one place that converts between the data's units and those the descent works in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,7 +28,7 @@ class Scaling:
 
     def summary(self, summary: Summary) -> Summary:
         means = np.r_[self.features(summary.means[:-1]), summary.means[-1]]
-        return Summary(summary.rows, means, summary.r * np.r_[self._gain, 1.0])
+        return replace(summary, means=means, r=summary.r * np.r_[self._gain, 1.0])
 
     def to_data_units(self, thetas: Floats) -> Floats:
         """Parameters (along the last axis) that make the same predictions from unscaled x."""
