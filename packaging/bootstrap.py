@@ -2,6 +2,7 @@
 
 python3 packaging/bootstrap.py run [ARGUMENTS]    open the app
 python3 packaging/bootstrap.py test [ARGUMENTS]   run the tests
+python3 packaging/bootstrap.py test-tools         on Debian, install what a few tests skip without
 python3 packaging/bootstrap.py lint               run ruff, mypy and import-linter
 python3 packaging/bootstrap.py benchmark          time gdstudio beside its peers
 """
@@ -93,6 +94,10 @@ def main(command="", *arguments):
     elif command == "test":
         prepare("test")
         call(PYTHON, "-m", "pytest", *arguments, cwd=ROOT)
+    elif command == "test-tools":
+        apt_install(["librsvg2-bin", "locales", "poppler-utils"])
+        sudo = ["sudo"] if os.geteuid() else []
+        call(*sudo, "localedef", "-i", "de_DE", "-f", "UTF-8", "de_DE.UTF-8")
     elif command == "lint":
         prepare("lint")
         for check in ("ruff check", "ruff format --check", "mypy", "lint-imports"):

@@ -4,7 +4,14 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QMessageBox, QPushButton
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QListView,
+    QMessageBox,
+    QPushButton,
+)
 
 from gdstudio.gui import theme
 from gdstudio.gui.window import Window
@@ -203,6 +210,15 @@ def choose_columns(x, y):
             item.setCheckState(Qt.Checked if item.text() in x else Qt.Unchecked)
         QTest.mouseClick(dialog.open_button, LEFT)
         assert dialog.data, dialog.status.text()
+
+    return respond
+
+
+def naming(path):
+    def respond(dialog):
+        dialog.findChild(QListView, "listView").clearSelection()  # as typing a name does
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
 
     return respond
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gdstudio.cli.terminal import Parser
-from gdstudio.core.judgement import judge
+from gdstudio.core.checking.judgement import judge
 from gdstudio.core.planning import make_plan
 from gdstudio.files.project import SUFFIX
 from gdstudio.files.project_file import load_project

@@ -12,7 +12,7 @@ from gdstudio.core.kinds import Choice
 from gdstudio.core.planning import make_plan
 from gdstudio.core.run import unfold
 from gdstudio.core.settings import SPECS, read_setting, refuse_generator_options
-from gdstudio.document.edits import change_settings
+from gdstudio.document.edits import change_settings, keeping_scale
 from gdstudio.files.project import SUFFIX, Project, View
 from gdstudio.files.summary_text import summary_text
 
@@ -89,9 +89,10 @@ def _project(options: argparse.Namespace) -> tuple[Project, View]:
         if options.project.suffix.lower() in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"):
             raise ValueError(f"{options.project} is not a {SUFFIX} project; put --data before it")
         project, view = load_project(options.project)
-        same_model = changes.get("model", project.settings.model) == project.settings.model
-        if "alpha" in changes and "scale" not in changes and same_model:  # α turns scaling off
-            changes["scale"] = make_plan(project.settings, project.data).problem.scale
+        saved = project
+        changes = keeping_scale(
+            saved, changes, lambda: make_plan(saved.settings, saved.data).problem.scale
+        )
     if options.data or (project.data and not changes.get("surface")):
         refuse_generator_options(changes)
     if options.data:

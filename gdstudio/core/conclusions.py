@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gdstudio.core.any_order import AnyOrder
-from gdstudio.core.attempt import Attempt
-from gdstudio.core.explanation import Match
-from gdstudio.core.finding import Finding, contrast
-from gdstudio.core.mistakes import Suspect
+from gdstudio.core.checking.any_order import AnyOrder
+from gdstudio.core.checking.attempt import Attempt
+from gdstudio.core.checking.explanation import Match
+from gdstudio.core.checking.finding import Finding, contrast
+from gdstudio.core.checking.mistakes import Suspect
+from gdstudio.core.checking.readings import RightPath
 from gdstudio.core.numbers import count
-from gdstudio.core.readings import RightPath
 
 _NONE_FITS = " None of the usual mistakes fits."
 _UNKNOWN = "Your shuffle cannot be known"

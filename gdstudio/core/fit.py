@@ -133,10 +133,11 @@ class Fit(Problem):
         x, y, *_ = self.objective.whole_set
         return float(np.mean((self.model.predict(theta, x) > 0) == y))
 
-    def written(self, theta: Floats, pad: bool = False) -> str:
-        """The fitted equation, for parameters in the data's units."""
-        right = self.model.written(theta.tolist(), self.data.x_names, pad, self._digits)
-        return f"{self.target_name} = {right}"
+    def written(self, theta: Floats, pad: bool = False, symbols: Sequence[str] = ()) -> str:
+        """The fitted equation, in the data's units. `symbols` stand in for the features' names."""
+        right = self.model.written(theta.tolist(), symbols or self.data.x_names, pad, self._digits)
+        brief = "P(y = 1)" if self.model.classifies else "y"
+        return f"{brief if symbols else self.target_name} = {right}"
 
     @cached_property
     def _digits(self) -> int:

@@ -59,8 +59,8 @@ def feature_symbols(features: int) -> list[str]:
 
 
 def true_minus(text: str) -> str:
-    """With a minus sign, not a hyphen, before each negative term."""
-    return re.sub(r"(?<=[ (])-", "−", text)
+    """With a minus sign, not a hyphen, before each negative term and exponent."""
+    return re.sub(r"(?<=[ (])-|(?<=\de)-(?=\d)", "−", text)
 
 
 def number(value: float, digits: int = 6, *, pad: bool = False) -> str:

@@ -25,7 +25,7 @@ class Document:
         self._saved = project if saved else None
         self._undone: list[Project] = []
         self._earlier: list[Project] = []
-        self._in_gesture = False
+        self.in_gesture = False
 
     @property
     def modified(self) -> bool:
@@ -52,17 +52,17 @@ class Document:
     def edit(self, project: Project, *, gesture: bool = False) -> None:
         """Edits made during one gesture, such as a drag, are undone together."""
         if project != self.project:
-            if not (gesture and self._in_gesture):
+            if not (gesture and self.in_gesture):
                 self._earlier.append(self.project)
                 self._forget_oldest()
             self._undone.clear()
-            self._in_gesture = gesture
+            self.in_gesture = gesture
         self.project = project
 
     def end_gesture(self) -> None:
-        if self._in_gesture and self._earlier[-1] == self.project:
+        if self.in_gesture and self._earlier[-1] == self.project:
             self._earlier.pop()
-        self._in_gesture = False
+        self.in_gesture = False
 
     def undo(self) -> None:
         self._travel(self._earlier, self._undone)

@@ -1,5 +1,6 @@
 """Ways to change a project's runs. Each gives a new project, or raises ValueError."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +31,16 @@ def change_settings(project: Project, changes: dict[str, Any]) -> Project:
             own.pop("start", None)
         runs.append(_changed(entry, own, project))
     return replace(project, runs=tuple(runs))
+
+
+def keeping_scale(
+    project: Project, changes: dict[str, Any], scale_in_use: Callable[[], str]
+) -> dict[str, Any]:
+    """Giving α would otherwise switch off a scaling that gdstudio had picked."""
+    same_model = changes.get("model", project.settings.model) == project.settings.model
+    if changes.get("alpha") is None or project.settings.alpha is not None or not same_model:
+        return changes
+    return changes if "scale" in changes else changes | {"scale": scale_in_use()}
 
 
 def _changed(entry: Entry, changes: dict[str, Any], project: Project) -> Entry:

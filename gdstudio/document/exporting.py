@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from gdstudio.core.run import Run
 from gdstudio.document.snapshot import Snapshot
+from gdstudio.document.topics import side_topics
 from gdstudio.files.project import Tile, View
 
 Progress = Callable[[float], None]  # told the share done; it may raise, to cancel
@@ -64,14 +65,9 @@ class Shot:
         """All means those of the window's tiles that are on show."""
         if self.plot != "all":
             return [self.plot]
-        snapshot, view = self.snapshot, self.view
-        beside = {
-            "parameters": snapshot.problem.parameters > 2,
-            "rate": any(each.settings.schedule != "constant" for each in snapshot.project.runs),
-            "sweep": view.sweep,
-        }
+        view, topics = self.view, side_topics(self.snapshot, self.view)
         tiles: dict[Tile, list[str]] = {"fit": ["fit"], "cost": ["cost"], "loss": ["loss"]}
-        tiles["side"] = [name for name, applies in beside.items() if applies]
+        tiles["side"] = [title.lower() for title in topics if title.lower() in PLOTS]
         shown = {view.enlarged} if view.enlarged else view.tiles
         # A side tile that holds only tables leaves nothing to draw.
         return [name for tile in tiles if tile in shown for name in tiles[tile]] or ["loss"]

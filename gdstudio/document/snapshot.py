@@ -111,7 +111,6 @@ def compute(
         yield Snapshot(project, tuple(runs))
     for index in sorted(growing, key=lambda each: each != project.selected):
         for run in growing[index]:
-            _ = run.verdict and run.verdict.fixes  # found here, so the window need not wait
             runs[index] = run
             yield Snapshot(project, tuple(runs))
 

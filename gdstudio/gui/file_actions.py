@@ -1,7 +1,6 @@
 """Opening, pasting and saving, as the user meets them."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,7 +21,8 @@ from gdstudio.document.document import Document
 from gdstudio.files.examples import EXAMPLES
 from gdstudio.files.project import SUFFIX, Project, View
 from gdstudio.gui import preferences
-from gdstudio.gui.dialogs.messages import Button, ask, tell
+from gdstudio.gui.dialogs.messages import Button, ask, reporting
+from gdstudio.gui.dialogs.saving import choose_new_file
 from gdstudio.gui.dialogs.waiting import wait_for
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.worker import Cancelled, Report
@@ -30,7 +30,6 @@ from gdstudio.gui.worker import Cancelled, Report
 if TYPE_CHECKING:
     from gdstudio.gui.dialogs.import_dialog import Reader
 
-_PROJECTS = f"gdstudio projects (*{SUFFIX})"
 _OPENABLE = f"Projects and tables (*{SUFFIX} *.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods)"
 
 
@@ -53,7 +52,7 @@ class FileActions(QObject):
             self.open_path(Path(name))
 
     def open_path(self, path: Path) -> None:
-        with self._reporting(f"Could not open {path.name}"):
+        with reporting(self._window, f"Could not open {path.name}"):
             if path.suffix.lower() == SUFFIX:
                 self._open_project(path)
             else:
@@ -74,7 +73,7 @@ class FileActions(QObject):
         from gdstudio.files.tables import parse_table
 
         text = offer.text() if offer else ""
-        with self._reporting("Could not read the pasted table"):
+        with reporting(self._window, "Could not read the pasted table"):
             self._import(lambda _sheet, decimal, report: parse_table(text, decimal, report))
 
     @property
@@ -84,7 +83,7 @@ class FileActions(QObject):
     def choose_columns(self) -> None:
         """Pick other columns from the table last opened or pasted."""
         if self._last_reader:
-            with self._reporting("Could not read the table again"):
+            with reporting(self._window, "Could not read the table again"):
                 self._import(self._last_reader, ask=True)
 
     def fill_examples(self, menu: QMenu) -> QMenu:
@@ -126,17 +125,7 @@ class FileActions(QObject):
     def save_as(self) -> bool:
         name = "lesson" if self._studio.project.scene else "descent"
         path = self._studio.document.path or _last_folder() / f"{name}{SUFFIX}"
-        dialog = QFileDialog(self._window, "Save the project", str(path), _PROJECTS)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(SUFFIX)
-        dialog.selectFile(path.name)
-        chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-        dialog.deleteLater()
-        if chosen and chosen.suffix.lower() != SUFFIX:  # as in "alpha 0.1"
-            chosen = chosen.with_name(chosen.name + SUFFIX)
-            question = f"{chosen.name} already exists", "Replace it?", Button.Yes | Button.No
-            if chosen.exists() and ask(self._window, *question, Button.No) != Button.Yes:
-                return False
+        chosen = choose_new_file(self._window, "Save the project", "gdstudio projects", path)
         return chosen is not None and self.save_to(chosen)
 
     def save_to(self, path: Path) -> bool:
@@ -148,7 +137,7 @@ class FileActions(QObject):
             self._studio.project,
             self._studio.view_to_save,
         )
-        with self._reporting("The project was not saved"):
+        with reporting(self._window, "The project was not saved"):
             wait_for(
                 self._window,
                 "Saving…",
@@ -213,17 +202,6 @@ class FileActions(QObject):
                 studio.open(Document(with_data(project.setup, data), saved=data is None), View())
         elif studio.edit(lambda project: with_data(project, data)):
             self._studio.restart_view()
-
-    @contextmanager
-    def _reporting(self, headline: str) -> Iterator[None]:
-        try:
-            yield
-        except Cancelled:
-            pass
-        except ValueError as error:
-            tell(self._window, headline, str(error))
-        except MemoryError:
-            tell(self._window, headline, "There is too little memory.")
 
 
 def _finish_typing() -> None:

@@ -111,13 +111,8 @@ class Studio(QObject):
         return self.edit(lambda project: change(project, snapshot), **options)
 
     def change_settings(self, changes: dict[str, Any], *, gesture: bool = False) -> None:
-        if (
-            changes.get("alpha") is not None
-            and self.snapshot
-            and self.project.settings.alpha is None
-        ):
-            # Giving α would otherwise switch off a scaling that gdstudio had picked.
-            changes = {"scale": self.snapshot.problem.scale} | changes
+        if snapshot := self.snapshot:
+            changes = edits.keeping_scale(self.project, changes, lambda: snapshot.problem.scale)
         self.edit(lambda project: edits.change_settings(project, changes), gesture=gesture)
 
     def end_gesture(self) -> None:

@@ -60,24 +60,22 @@ def report_html(snapshot: Snapshot, figures: Sequence[Illustration]) -> str:
         lines.append(f'<p class="quiet">{_text(source)}</p>')
         for pieces in paragraphs(project.scene.card.text):
             lines.append(f"<p>{''.join(map(_piece, pieces))}</p>")
-    lines.append("<h2>Results</h2>")
-    for run, name, entry in zip(snapshot.runs, snapshot.names, project.runs, strict=True):
-        if len(snapshot.runs) > 1:
-            lines.append(f"<h3>{_text(name)}{'' if entry.visible else ' (not drawn)'}</h3>")
-        lines += _results(run)
+    several = len(snapshot.runs) > 1
+    for run, name in zip(snapshot.runs, snapshot.names, strict=True):
+        whose = f"<strong>{_text(name)}.</strong> " * several
+        lines.append(f'<p class="verdict {run.status}">{whose}{_text(run.diagnosis)}</p>')
     lines.append("<h2>Plots</h2>")
     for figure in figures:
         summary = _text(figure.summary)
         lines.append(f'<figure><img src="{_address(figure.svg)}" alt="{summary}"></figure>')
+    lines.append("<h2>Results</h2>")
+    for run, name, entry in zip(snapshot.runs, snapshot.names, project.runs, strict=True):
+        if several:
+            lines.append(f"<h3>{_text(name)}{'' if entry.visible else ' (not drawn)'}</h3>")
+        lines.append(_table([*summary_facts(run).items(), *(("Note", n) for n in run.notes)]))
     lines += ["<h2>Settings</h2>", *_settings(snapshot)]
     lines.append("<footer>Made with gdstudio</footer>\n</body>\n</html>\n")
     return "\n".join(lines)
-
-
-def _results(run: Run) -> list[str]:
-    facts = [*summary_facts(run).items(), *(("Note", note) for note in run.notes)]
-    verdict = f'<p class="verdict {run.status}">{_text(run.diagnosis)}</p>'
-    return [verdict, _table(facts)]
 
 
 def _settings(snapshot: Snapshot) -> list[str]:

@@ -8,7 +8,7 @@ import students
 import textbook
 
 import gdstudio
-from gdstudio.core.judgement import judge
+from gdstudio.core.checking.judgement import judge
 from gdstudio.core.optimizers import OPTIMIZERS
 from gdstudio.files.steps import parse_steps
 

@@ -161,7 +161,7 @@ def test_a_workbook_keeps_its_digits(tmp_path):
 
 
 def test_too_many_values_are_refused(monkeypatch):
-    monkeypatch.setattr(steps, "MAX_VALUES", 10)
+    monkeypatch.setattr(steps.reading, "MAX_VALUES", 10)
     with pytest.raises(ValueError, match="limit of 10"):
         parse_steps("0.5,0.5\n" * 6, NAMES)
 

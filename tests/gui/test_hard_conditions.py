@@ -12,8 +12,8 @@ from random import Random
 
 import numpy as np
 import pytest
-from driver import open_text
-from PySide6.QtWidgets import QLineEdit, QMessageBox
+from driver import naming, open_text
+from PySide6.QtWidgets import QMessageBox
 
 from gdstudio.cli import main
 from gdstudio.files.project_file import load_project
@@ -196,12 +196,8 @@ def test_two_windows_do_not_overwrite_each_other_unasked(open_window, own_folder
     second.menu("Save")
     assert "Replace work.gds?" in asked[0] and second.window.isWindowModified()
 
-    def name_another(dialog):
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(tmp_path / "other.gds"))
-        dialog.accept()
-
     def refuse(box):
-        second.answering(name_another)
+        second.answering(naming(tmp_path / "other.gds"))
         box.button(QMessageBox.No).click()
 
     second.answering(refuse)

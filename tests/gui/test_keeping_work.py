@@ -6,20 +6,11 @@ import sys
 
 import numpy as np
 import pytest
-from driver import open_text
+from driver import naming, open_text
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit
 
 from gdstudio.files.project_file import load_project
 from gdstudio.gui.crashes import CrashReporter, log_path
-
-
-def naming(path):
-    def respond(dialog):
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-        dialog.accept()
-
-    return respond
 
 
 def python(code, *arguments, **environment):

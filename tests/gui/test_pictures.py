@@ -257,3 +257,10 @@ def test_theme_and_size_are_remembered(open_window):
 
 def test_a_log_axis_can_be_panned_wholly_left_of_zero():
     assert Scale(log=True, unit=1).ticks(-9, -2, 5) == []
+
+
+def test_ticks_far_from_zero_are_told_apart(open_window):
+    app = open_window(Project(from_arrays([1, 2, 3], 1e12 + np.array([0.5, 1, 2.5]))))
+    axis = app.board.data.getAxis("left")
+    texts = list(axis.labels(1e12, 1e12 + 3, 300).values())
+    assert texts[:3] == ["1e12", "1.0000000000005e12", "1.000000000001e12"]

@@ -7,6 +7,7 @@ import gc
 import os
 import time
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import invariants
 from driver import Driver
@@ -50,10 +51,9 @@ def come_to_rest(app):
 
 
 def test_random_actions_break_nothing(qtbot, tmp_path, monkeypatch):
-    starts, opening = {}, Studio.open
+    starts, opening = WeakKeyDictionary(), Studio.open
 
     def note_start(studio, document, view):
-        starts.clear()
         starts[document] = document.project
         opening(studio, document, view)
 

@@ -3,22 +3,21 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QLabel, QPlainTextEdit
+from PySide6.QtCore import QMimeData, QPoint, Qt, Signal
+from PySide6.QtWidgets import QDialog, QFileDialog, QPlainTextEdit
 
-from gdstudio.core.finding import Finding
-from gdstudio.core.judgement import judge
+from gdstudio.core.checking.finding import Finding
+from gdstudio.core.checking.judgement import judge
+from gdstudio.core.checking.written import Written
 from gdstudio.core.plan import Plan
-from gdstudio.core.written import Written
 from gdstudio.document.arithmetic import symbols
 from gdstudio.files.steps import parse_steps, read_steps
 from gdstudio.gui import theme
 from gdstudio.gui.dialogs.steps_table import StepsTable
 from gdstudio.gui.plots import student_path
 from gdstudio.gui.plots.plot import Plot
-from gdstudio.gui.widgets.basics import STRETCH, button, column, label, row
-from gdstudio.gui.widgets.icons import icon
+from gdstudio.gui.widgets.basics import STRETCH, announce, button, column, label, row
+from gdstudio.gui.widgets.icons import Badge
 from gdstudio.gui.worker import Report, Worker
 
 if TYPE_CHECKING:
@@ -56,7 +55,7 @@ class CheckDialog(QDialog):
         self._worker.finished.connect(self._show_finding)
         self._worker.failed.connect(self._show_failure)
 
-        self.editor, self.table, self._badge = _Editor(), StepsTable(), QLabel()
+        self.editor, self.table, self._badge = _Editor(), StepsTable(), Badge()
         self.headline, self.explanation = label(bold=True), label(wrap=True)
         self.notes = label(muted=True, wrap=True)
         self.go = button("Go to the wrong step", self._go_to_wrong_step, "Moves the cursor there")
@@ -101,10 +100,8 @@ class CheckDialog(QDialog):
         super().done(result)
 
     def _current_plan(self) -> Plan | None:
-        studio, snapshot = self._studio, self._studio.snapshot
-        if snapshot and studio.up_to_date and snapshot.project.selected == studio.project.selected:
-            return snapshot.run.plan
-        return None
+        snapshot = self._studio.snapshot
+        return snapshot.run.plan if snapshot and self._studio.up_to_date else None
 
     def _follow_run(self) -> None:
         if (plan := self._current_plan()) is not self._plan:
@@ -138,7 +135,7 @@ class CheckDialog(QDialog):
         self._read, finding = result
         self._say(_MOODS[finding.correct], finding.headline, finding.explanation, *finding.notes)
         self._set_finding(finding)
-        QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, finding.headline))
+        announce(self, finding.headline)
 
     def _show_failure(self, error: Exception) -> None:
         self._say("caution", "Not checked", f"{str(error)[:1].upper()}{str(error)[1:]}.")
@@ -167,8 +164,7 @@ class CheckDialog(QDialog):
         self._badge.setVisible(bool(self._mood))
         if (style := f"color: {colour}") != self.headline.styleSheet():
             self.headline.setStyleSheet(style)
-            badge = icon(self._mood or "caution", colour)
-            self._badge.setPixmap(badge.pixmap(QSize(20, 20), self.devicePixelRatioF()))
+        self._badge.show_icon(self._mood or "caution", colour)
         self.table.rename(self._symbols())
 
     def _symbols(self) -> list[str]:

@@ -1,7 +1,12 @@
 """Questions and bad news. File and column names appear in them, so they are plain text."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
+
+from gdstudio.gui.worker import Cancelled
 
 Button = QMessageBox.StandardButton
 
@@ -20,6 +25,17 @@ def ask(parent: QWidget, headline: str, detail: str, buttons: Button, default: B
     answer = Button(box.exec())
     box.deleteLater()
     return answer
+
+
+@contextmanager
+def reporting(parent: QWidget, headline: str) -> Iterator[None]:
+    """Bad input ends the work with a message, and cancelling ends it without one."""
+    try:
+        yield
+    except Cancelled:
+        pass
+    except ValueError as error:
+        tell(parent, headline, str(error))
 
 
 def _box(parent: QWidget | None, headline: str, detail: str) -> QMessageBox:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from gdstudio.core.finding import Finding, shown
+from gdstudio.core.checking.finding import Finding, shown
 from gdstudio.gui import theme
 
 Index = QModelIndex | QPersistentModelIndex

@@ -1,18 +1,18 @@
 """Exporting, as the user of the window meets it."""
 
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QApplication, QFileDialog, QToolTip
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from gdstudio.document.exporting import FORMATS, Shot, write_undrawn
 from gdstudio.gui import preferences, theme
-from gdstudio.gui.dialogs.messages import Button, ask, tell
+from gdstudio.gui.dialogs.messages import reporting
+from gdstudio.gui.dialogs.saving import choose_new_file
 from gdstudio.gui.dialogs.waiting import keeping_alive, wait_for
 from gdstudio.gui.exports.dialog import ExportDialog
 from gdstudio.gui.exports.easel import Easel
@@ -26,7 +26,7 @@ _FOLDER = "export folder"  # a property of the window: where its last export wen
 
 
 def export(window: "Window") -> None:
-    with _reporting(window):
+    with reporting(window, "Nothing was exported"):
         dialog = ExportDialog(window, on_screen(window))
         accepted = dialog.exec()
         shot, suffix = dialog.shot, dialog.suffix
@@ -38,7 +38,7 @@ def export(window: "Window") -> None:
 
 
 def copy_plots(window: "Window") -> None:
-    with _reporting(window):
+    with reporting(window, "Nothing was exported"):
         _copy(window, on_screen(window))
 
 
@@ -78,28 +78,7 @@ def _choose_path(window: "Window", shot: Shot, suffix: str) -> Path:
     stem = beside.stem if window.studio.document.path else "descent"
     # The steps must not take the place of the data file that a project is named after.
     part = "-steps" if suffix == ".csv" else f"-{shot.plot}" * (shot.plot != "all")
-    folder = window.property(_FOLDER) or str(beside.parent)
-    dialog = QFileDialog(window, "Export", folder, f"{FORMATS[suffix].title} (*{suffix})")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(suffix)
-    dialog.selectFile(stem + part + suffix)
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    if not chosen:
+    suggested = Path(window.property(_FOLDER) or beside.parent, stem + part + suffix)
+    if not (chosen := choose_new_file(window, "Export", FORMATS[suffix].title, suggested)):
         raise Cancelled
-    if chosen.suffix.lower() != suffix:  # as in "alpha 0.1"
-        chosen = chosen.with_name(chosen.name + suffix)
-        question = f"{chosen.name} already exists", "Replace it?", Button.Yes | Button.No
-        if chosen.exists() and ask(window, *question, Button.No) != Button.Yes:
-            raise Cancelled
     return chosen
-
-
-@contextmanager
-def _reporting(window: "Window") -> Iterator[None]:
-    try:
-        yield
-    except Cancelled:
-        pass
-    except ValueError as error:
-        tell(window, "Nothing was exported", str(error))

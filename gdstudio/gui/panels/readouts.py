@@ -114,10 +114,8 @@ class Readouts(QWidget):
         if not isinstance(fit, Fit):
             surface = run.plan.settings.chosen_surface
             return values | {"Surface": surface.formula.text if surface else ""}
-        line = fit.written(run.theta_at(step), pad=True)
-        if self._brief:
-            names = feature_symbols(fit.data.features)
-            line = f"y = {fit.model.written(run.theta_at(step).tolist(), names, pad=True)}"
+        names = feature_symbols(fit.data.features) if self._brief else ()
+        line = fit.written(run.theta_at(step), pad=True, symbols=names)
         return values | {"Line" if fit.model.straight else "Fit": true_minus(line)}
 
 

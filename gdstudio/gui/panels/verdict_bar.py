@@ -6,12 +6,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from gdstudio.core.numbers import count
-from gdstudio.core.verdict import Fix
+from gdstudio.core.run import Run
+from gdstudio.core.verdict import Fix, Verdict
 from gdstudio.document.arithmetic import true_minus
 from gdstudio.gui import theme
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import announce, button, explain, label, row
 from gdstudio.gui.widgets.icons import Badge
+from gdstudio.gui.worker import Deferred
 
 _MOODS = {"Converged": "good", "Diverged": "bad", "Undefined": "bad", "Not changed": "bad"}
 
@@ -21,7 +23,9 @@ class VerdictBar(QWidget):
         super().__init__()
         self._studio = studio
         self._fixes: tuple[Fix, ...] = ()
-        self._withheld = False
+        self._withheld = self._postponed = False
+        self._rehearsed: Deferred[tuple[Fix, ...]] = Deferred(self)
+        self._rehearsed.arrived.connect(self._offer_fixes)
         self._badge = Badge()
         self.outcome, self.reason = label(bold=True), label(wrap=True)
         # Fixed, or a longer sentence would resize the plots under the user's hand.
@@ -66,16 +70,29 @@ class VerdictBar(QWidget):
             when = "once you have answered" if studio.predicting else "at the end of the run"
             self._say("Predict", f"The verdict appears {when}.")
         else:
-            self._fixes = (
-                () if studio.card else verdict.fixes
-            )  # a lesson leaves that to the student
+            self._fixes = self._fixes_for(snapshot.run, verdict)
             for widget, fix in zip(self.fix_buttons, self._fixes, strict=False):
                 widget.setText(fix.label)
             self._say(verdict.outcome, verdict.reason, *self.fix_buttons[: len(self._fixes)])
 
+    def _fixes_for(self, run: Run, verdict: Verdict) -> tuple[Fix, ...]:
+        """Each is rehearsed first, which must hold up neither the picture nor a drag."""
+        self._postponed = self._studio.document.in_gesture
+        if self._postponed or self._studio.card:  # a lesson leaves the fixing to the student
+            return ()
+        quick = verdict.suggestions == ()
+        return self._rehearsed.get(run, lambda _: verdict.fixes, quick=quick) or ()
+
     def _watch_for_slowness(self) -> None:
+        if self._postponed and not (self._studio.computing or self._studio.document.in_gesture):
+            self._postponed = False
+            self._refresh()
         if self._studio.computing and not self._slow.isActive():
             self._slow.start()
+
+    def _offer_fixes(self) -> None:
+        if self.outcome.text() != "Not changed":  # a refusal since then is the newer news
+            self._refresh()
 
     def _should_withhold(self) -> bool:
         studio = self._studio

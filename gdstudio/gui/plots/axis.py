@@ -112,7 +112,10 @@ def _texts(values: list[float]) -> list[str]:
     largest = max(map(abs, values), default=0)
     if largest < 1e9 and all(value == round(value) for value in values):
         return [_whole(value, grouped=largest >= 1e4).replace("-", "−") for value in values]
-    return [number(value, 12) if abs(value) < 1e9 else _short(value) for value in values]
+    # Enough digits to tell neighbours apart, and no more, or rounding errors would show.
+    gap = min(np.diff(values), default=0)
+    digits = int(np.clip(np.log10(largest / gap) + 2, 12, 16)) if largest < 1e20 * gap else 12
+    return [number(v, digits) if abs(v) < 1e9 else _short(v, digits) for v in values]
 
 
 def _whole(value: float, *, grouped: bool) -> str:
@@ -121,6 +124,6 @@ def _whole(value: float, *, grouped: bool) -> str:
     return f"{value:,.0f}" if grouped else f"{value:.0f}"
 
 
-def _short(value: float) -> str:
-    mantissa, exponent = f"{value:.11e}".split("e")
-    return f"{number(float(mantissa), 12)}e{int(exponent)}"
+def _short(value: float, digits: int) -> str:
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    return f"{mantissa.rstrip('0').rstrip('.').replace('-', '−')}e{int(exponent)}"

@@ -84,15 +84,16 @@ class DataPlot(Plot):
         on_top: list[Mark] = []
         if held_out := snapshot.fit.split.held_out:
             points = canvas.pixels(held_out.x[:MOST_DOTS, 0], held_out.y[:MOST_DOTS])
-            on_top.append(Dots(points, colours.card, _dot_size(data) - 1, outline=colours.accent))
+            on_top.append(Dots(points, colours.card, dot_size(data) - 1, outline=colours.accent))
         if self.studio.view.show_best and (exact := snapshot.run.exact):
             line = _curve(canvas, snapshot.fit.model, np.array(exact["theta"]))
             on_top.append(Lines(line, colours.text, 1.6, dashed=True))
         if data.rows <= MOST_DOTS:
             points = canvas.pixels(data.x[:, 0], data.y)
-            opacity = 0.9 if data.rows <= 20 else 0.55
             return [
-                Dots(points, self._point_colour(snapshot), _dot_size(data), opacity=opacity),
+                Dots(
+                    points, self._point_colour(snapshot), dot_size(data), opacity=dot_opacity(data)
+                ),
                 *on_top,
             ]
         density = self._density.get(
@@ -190,7 +191,7 @@ class DataPlot(Plot):
         points = canvas.pixels(data.x[rows, 0], data.y[rows])
         marks = self._residuals(step, snapshot.fit, canvas, points, colour) if view.inside else []
         if not run.plan.batches.whole:
-            size = _dot_size(data) + (6 if len(rows) == 1 else 2)
+            size = dot_size(data) + (6 if len(rows) == 1 else 2)
             marks.append(Dots(points, colour, size, outline=colours.card))
         return marks
 
@@ -238,7 +239,12 @@ class DataPlot(Plot):
         self.studio.change_settings({"start": (y - slope * x, slope)}, gesture=True)
 
 
-def _dot_size(data: Dataset) -> float:
+def dot_opacity(data: Dataset) -> float:
+    """Many points show their crowding through each other."""
+    return 0.9 if data.rows <= 20 else 0.55
+
+
+def dot_size(data: Dataset) -> float:
     return 12 if data.rows <= 20 else 9 if data.rows <= 200 else 7 if data.rows <= 1000 else 5
 
 

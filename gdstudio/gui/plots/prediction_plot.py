@@ -8,7 +8,7 @@ from gdstudio.core.numbers import count
 from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, padded
-from gdstudio.gui.plots.data_plot import MOST_LIT, whereabouts
+from gdstudio.gui.plots.data_plot import MOST_LIT, dot_opacity, dot_size, whereabouts
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, joined
 from gdstudio.gui.plots.plot import Axes, Plot
 from gdstudio.gui.studio import Studio
@@ -48,7 +48,7 @@ class PredictionPlot(Plot):
         ):
             points = _pixels(canvas, problem, rows, each.run.theta_at(player.step_of(each.run)))
             shape, colour = theme.run_shape(each.look), colours.run_colour(each.look)
-            marks.append(Dots(points, colour, 8 if len(rows) <= 200 else 6, shape, opacity=0.55))
+            marks.append(Dots(points, colour, dot_size(data), shape, opacity=dot_opacity(data)))
             if each.run is snapshot.run:
                 marks += whereabouts("the points are", points[:, 1], canvas, colour)
         inside, at = self.studio.view.inside, player.step_of(snapshot.run)
@@ -60,7 +60,7 @@ class PredictionPlot(Plot):
                 marks.append(Lines(np.hstack([before, perfect]), colour, 1, 0.75))
             if not snapshot.run.plan.batches.whole:
                 points = _pixels(canvas, problem, lit, snapshot.run.theta_at(at))
-                marks.append(Dots(points, colour, 10, outline=colours.text))
+                marks.append(Dots(points, colour, dot_size(data) + 2, outline=colours.text))
         return marks
 
     def legend(self, snapshot: Snapshot) -> list[KeyEntry]:

@@ -14,7 +14,7 @@ from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
 
 if TYPE_CHECKING:
-    from gdstudio.core.finding import Finding
+    from gdstudio.core.checking.finding import Finding
 
 _EARLY_ROWS, _SPREAD_ROWS = 150, 250  # of a long path, these are drawn
 _MOST_MARKERS = 40

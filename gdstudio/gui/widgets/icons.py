@@ -4,7 +4,7 @@ from functools import cache
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QPushButton, QStyle, QStyleOptionButton, QStylePainter, QWidget
+from PySide6.QtWidgets import QPushButton, QStyle, QStyleOptionButton, QWidget
 
 from gdstudio.gui import theme
 
@@ -53,8 +53,8 @@ class IconButton(QPushButton):
         blank = QPixmap(size)
         blank.fill(Qt.GlobalColor.transparent)
         option.icon = QIcon(blank)
-        with QStylePainter(self) as painter:
-            painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
+        with QPainter(self) as painter:
+            self.style().drawControl(QStyle.ControlElement.CE_PushButton, option, painter, self)
         words = self.fontMetrics().horizontalAdvance(self.text()) + 4 if self.text() else 0
         corner = QPoint(
             (self.width() - size.width() - words) // 2, (self.height() - size.height()) // 2

@@ -8,12 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdstudio.core.agreement import rows_explained, rows_replayed
-from gdstudio.core.any_order import AnyOrder
 from gdstudio.core.arrays import CheckIn
-from gdstudio.core.attempt import Attempt
-from gdstudio.core.methods import Method
-from gdstudio.core.mistakes import Suspect, other_rates, other_settings, usual_suspects, with_rows
+from gdstudio.core.checking.agreement import rows_explained, rows_replayed
+from gdstudio.core.checking.any_order import AnyOrder
+from gdstudio.core.checking.attempt import Attempt
+from gdstudio.core.checking.methods import Method
+from gdstudio.core.checking.mistakes import (
+    Suspect,
+    other_rates,
+    other_settings,
+    usual_suspects,
+    with_rows,
+)
 
 Test = Callable[[Attempt, Method], int]
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gdstudio.core.arrays import Floats
-from gdstudio.core.attempt import Attempt
+from gdstudio.core.checking.attempt import Attempt
 from gdstudio.core.numbers import count, show
 
 

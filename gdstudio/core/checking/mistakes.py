@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdstudio.core.arrays import CheckIn, Floats
-from gdstudio.core.attempt import Attempt
 from gdstudio.core.batches import Batches
+from gdstudio.core.checking.attempt import Attempt
+from gdstudio.core.checking.methods import Method
 from gdstudio.core.fit import Fit
-from gdstudio.core.methods import Method
 from gdstudio.core.numbers import show
 from gdstudio.core.scaling import Scaling
 

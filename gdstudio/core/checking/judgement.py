@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdstudio.core import mistakes
-from gdstudio.core.agreement import rows_on_path
 from gdstudio.core.arrays import CheckIn
-from gdstudio.core.attempt import Attempt
+from gdstudio.core.checking import mistakes
+from gdstudio.core.checking.agreement import rows_on_path
+from gdstudio.core.checking.attempt import Attempt
+from gdstudio.core.checking.explanation import Match, Search, Test
+from gdstudio.core.checking.finding import Finding, reading_notes
+from gdstudio.core.checking.methods import Method
+from gdstudio.core.checking.mistakes import Suspect
+from gdstudio.core.checking.readings import RightPath, readings
+from gdstudio.core.checking.written import Written
 from gdstudio.core.conclusions import Conclusions
-from gdstudio.core.explanation import Match, Search, Test
-from gdstudio.core.finding import Finding, reading_notes
-from gdstudio.core.methods import Method
-from gdstudio.core.mistakes import Suspect
 from gdstudio.core.plan import Plan
-from gdstudio.core.readings import RightPath, readings
-from gdstudio.core.written import Written
 
 _FIRST_LOOKS = (3, 100)  # rows; most readings fail at once
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gdstudio.core.arrays import Floats, Indices
-from gdstudio.files.step_layout import Cells, Lines, Row
-from gdstudio.files.step_lines import Record
+from gdstudio.files.steps.layout import Cells, Lines, Row
+from gdstudio.files.steps.lines import Record
 from gdstudio.files.tables.wording import quoted
 
 _LONGEST_NUMBER = 400  # "%f" spells out every digit of 1e308

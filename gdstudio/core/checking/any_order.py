@@ -8,8 +8,8 @@ from itertools import combinations, combinations_with_replacement
 import numpy as np
 
 from gdstudio.core.arrays import CheckIn, Floats, Indices
-from gdstudio.core.attempt import Attempt, Flags, close, leading, overflowed
-from gdstudio.core.methods import Method
+from gdstudio.core.checking.attempt import Attempt, Flags, close, leading, overflowed
+from gdstudio.core.checking.methods import Method
 from gdstudio.core.objective import Batch
 from gdstudio.core.stretches import fresh_state
 

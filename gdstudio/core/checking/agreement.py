@@ -10,8 +10,8 @@ digit cannot grow into a false alarm. Two kinds of honest work are allowed for:
 import numpy as np
 
 from gdstudio.core.arrays import CheckIn, Floats, Indices
-from gdstudio.core.attempt import Attempt, close, leading, overflowed
-from gdstudio.core.methods import Method
+from gdstudio.core.checking.attempt import Attempt, close, leading, overflowed
+from gdstudio.core.checking.methods import Method
 
 _SCRATCH_WORK = 0.02  # the share of a step that rounding the errors and the gradient may cost
 _MARGIN = 2.0  # since the effect of rounding on a step is sampled, not bounded

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdstudio.core.arrays import Floats, Indices
-from gdstudio.core.methods import Method
+from gdstudio.core.checking.methods import Method
+from gdstudio.core.checking.written import Written
 from gdstudio.core.plan import Plan
 from gdstudio.core.scaling import Scaling
-from gdstudio.core.written import Written
 
 Flags = NDArray[np.bool_]
 

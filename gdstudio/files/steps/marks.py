@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from gdstudio.files.step_lines import Record
+from gdstudio.files.steps.lines import Record
 from gdstudio.files.tables.wording import quoted
 
 _BARE = re.compile(r"(?<=\d),(?=\d)")

@@ -10,19 +10,19 @@ from typing import BinaryIO
 import numpy as np
 
 from gdstudio.core.arrays import CheckIn, Floats, Indices
-from gdstudio.core.written import Written
-from gdstudio.files.step_layout import find_layout
-from gdstudio.files.step_lines import Record, labelled_numbers, records
-from gdstudio.files.step_marks import mark_reader
-from gdstudio.files.step_rows import Part, RowReader
-from gdstudio.files.tables.limits import MAX_LINE_LENGTH
+from gdstudio.core.checking.written import Written
+from gdstudio.files.steps.layout import find_layout
+from gdstudio.files.steps.lines import Record, labelled_numbers, records
+from gdstudio.files.steps.marks import mark_reader
+from gdstudio.files.steps.rows import Part, RowReader
+from gdstudio.files.tables.limits import MAX_LINE_LENGTH, check_bytes
+from gdstudio.files.tables.opening import is_workbook, name_of, open_file
 from gdstudio.files.tables.text import decode
 from gdstudio.files.tables.wording import quoted
 
 MAX_BYTES = 300_000_000
 MAX_VALUES = 10_000_000
 
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TOP_RECORDS = 200
 _VALUES_AT_ONCE = 4000
 
@@ -30,26 +30,18 @@ _VALUES_AT_ONCE = 4000
 def read_steps(path: Path, names: Sequence[str], check_in: CheckIn = lambda: None) -> Written:
     """`names` are the run's parameters. Raises ValueError, naming the line and the cause."""
     try:
-        if not path.is_file():
-            raise ValueError("this is a folder, not a file" if path.is_dir() else "no such file")
-        _check_size(path.stat().st_size)
-        with path.open("rb") as file:
-            if file.peek(4).startswith(_WORKBOOK_SIGNATURES):
+        with open_file(path, MAX_BYTES) as file:
+            if is_workbook(file):
                 return _read_workbook(file, names, check_in)
             with decode(file) as stream:
                 return _read(iter(lambda: stream.readline(MAX_LINE_LENGTH), ""), names, check_in)
     except (ValueError, OSError) as error:
-        raise ValueError(f"{path.name or path}: {getattr(error, 'strerror', error)}") from None
+        raise ValueError(f"{name_of(path)}: {getattr(error, 'strerror', error)}") from None
 
 
 def parse_steps(text: str, names: Sequence[str], check_in: CheckIn = lambda: None) -> Written:
-    _check_size(len(text))
+    check_bytes(len(text), MAX_BYTES)
     return _read(io.StringIO(text, newline=None), names, check_in)
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise ValueError(f"{size / 1e6:,.0f} MB is over the limit of {MAX_BYTES / 1e6:,.0f} MB")
 
 
 def _read_workbook(file: BinaryIO, names: Sequence[str], check_in: CheckIn) -> Written:

@@ -7,11 +7,11 @@ import numpy as np
 
 from gdstudio.core import limits
 from gdstudio.core.arrays import CheckIn, Floats
-from gdstudio.core.attempt import Attempt
+from gdstudio.core.checking.attempt import Attempt
+from gdstudio.core.checking.written import Written
 from gdstudio.core.descent import descend
 from gdstudio.core.numbers import count
 from gdstudio.core.plan import Plan
-from gdstudio.core.written import Written
 
 
 def readings(plan: Plan, written: Written) -> list[Attempt]:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gdstudio.core.numbers import count
-from gdstudio.files.step_columns import Columns, choose_columns
-from gdstudio.files.step_lines import NUMBER, Record, labelled_numbers, refuse_stray_digits
+from gdstudio.files.steps.columns import Columns, choose_columns
+from gdstudio.files.steps.lines import NUMBER, Record, labelled_numbers, refuse_stray_digits
 from gdstudio.files.tables.wording import quoted
 
 Row = tuple[str | None, list[str]]  # its step number, and the parameters

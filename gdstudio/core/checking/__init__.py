@@ -1,0 +1,1 @@
+"""Checking a student's steps against a run. `judgement.judge` is the way in."""

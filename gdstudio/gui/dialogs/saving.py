@@ -1,0 +1,24 @@
+"""Asking where to save."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from gdstudio.gui.dialogs.messages import Button, ask
+
+
+def choose_new_file(parent: QWidget, title: str, kind: str, suggested: Path) -> Path | None:
+    """A path with the suggested one's extension, which the user is willing to write over."""
+    suffix = suggested.suffix.lower()
+    dialog = QFileDialog(parent, title, str(suggested.parent), f"{kind} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(suggested.name)
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    if chosen and chosen.suffix.lower() != suffix:  # as in "alpha 0.1"
+        chosen = chosen.with_name(chosen.name + suffix)
+        question = f"{chosen.name} already exists", "Replace it?", Button.Yes | Button.No
+        if chosen.exists() and ask(parent, *question, Button.No) != Button.Yes:
+            return None
+    return chosen

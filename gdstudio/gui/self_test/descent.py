@@ -1,0 +1,64 @@
+"""Checks of the descent and its pictures."""
+
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QColor, QFontInfo, QImage, QPixmap
+
+from gdstudio.core.settings import Settings
+from gdstudio.document.document import Document
+from gdstudio.files.project import Entry, Project, View
+from gdstudio.gui import theme
+from gdstudio.gui.self_test.expecting import expect, wait
+from gdstudio.gui.widgets.icons import icon
+from gdstudio.gui.window import Window
+
+# Géron, Hands-On Machine Learning, chapter 4, which fits the same generated points.
+_PUBLISHED_FIT = (4.21509616, 2.77011339)
+
+
+def play(window: Window, _: Path) -> None:
+    player = window.studio.player
+    wait(lambda: window.settled)
+    player.set_speed(8)
+    window.stage.transport.play.click()
+    wait(lambda: player.at_end and window.settled)
+    snapshot = window.studio.snapshot
+    expect(
+        snapshot is not None and np.allclose(snapshot.run.theta, _PUBLISHED_FIT, rtol=1e-3),
+        "the fit",
+    )
+    expect(window.stage.verdict.outcome.text() == "Converged", "the verdict")
+
+
+def look(window: Window, _: Path) -> None:
+    expect(QFontInfo(theme.font()).family() == "Inter", "the typeface")
+    expect(not icon("gdstudio").pixmap(32).isNull(), "the icon")
+    expect(not QPixmap(str(theme.RESOURCES / "icons" / "down.svg")).isNull(), "SVG images")
+    for plot in (window.board.data, window.board.contour, window.board.loss):
+        image = plot.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+        ink = QColor(theme.current().run_colour(0)).rgb()
+        expect(ink in np.frombuffer(image.constBits(), np.uint32), f"the {plot.key} plot")
+
+
+def compare(window: Window, _: Path) -> None:
+    for section in window.stage.controls.sections.values():
+        section.unfold()
+    window.runs.three_variants()
+    window.runs.sweep("alpha")
+    wait(lambda: window.settled)
+    side = window.board.side
+    expect(side is not None and side.sweep.result is not None, "the sweep")
+
+
+def other_problems(window: Window, _: Path) -> None:
+    problems: list[dict[str, object]] = [
+        {"model": "logistic", "features": 2},
+        {"model": "slope"},
+        {"surface": "himmelblau", "optimizer": "adam"},
+    ]
+    for changes in problems:
+        project = Project(None, (Entry(Settings().changed(**changes)),))
+        window.studio.open(Document(project), View(layers=frozenset({"field", "basins"})))
+        wait(lambda: window.settled)
+        expect(window.stage.verdict.outcome.text() == "Converged", f"the verdict on {changes}")

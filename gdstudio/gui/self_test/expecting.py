@@ -1,0 +1,21 @@
+"""Waiting for the window, and insisting on a result."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import QEventLoop, QTimer
+
+_PATIENCE_SECONDS = 60
+
+
+def wait(done: Callable[[], bool]) -> None:
+    deadline, loop = time.monotonic() + _PATIENCE_SECONDS, QEventLoop()
+    while not done():
+        expect(time.monotonic() < deadline, "a timely result")
+        QTimer.singleShot(10, loop.quit)
+        loop.exec()
+
+
+def expect(holds: bool, what: str) -> None:
+    if not holds:
+        raise AssertionError(f"wrong or missing: {what}")

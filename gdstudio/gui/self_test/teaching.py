@@ -1,0 +1,53 @@
+"""Checks of lessons, presenting, exports and a student's steps."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog
+
+from gdstudio.core.settings import Settings
+from gdstudio.document.document import Document
+from gdstudio.files.project import Entry, Project, View
+from gdstudio.gui.self_test.expecting import expect, wait
+from gdstudio.gui.window import Window
+
+
+def teach(window: Window, _: Path) -> None:
+    from gdstudio.lessons.catalogue import lesson_titles
+    from gdstudio.lessons.formulas import typeset
+
+    expect(typeset(r"\frac{\partial J}{\partial \theta}", 16, "#000000") is not None, "formulas")
+    expect(len(lesson_titles()) >= 10, "the lessons")
+    window.toggle_presenting()
+    for name in lesson_titles():
+        window.lessons.open_built_in(name)
+        wait(lambda: window.settled)
+        panel, card = window.stage.lesson, window.studio.card
+        expect(bool(panel and card and panel.title.text() == card.title), f"lesson {name}")
+    window.toggle_presenting()
+    window.lessons.toggle_editor()
+    window.menus.actions["Keyboard shortcuts"].trigger()
+    for dialog in window.findChildren(QDialog):
+        dialog.close()
+
+
+def export(window: Window, folder: Path) -> None:
+    from gdstudio.gui.exports.actions import on_screen, save
+
+    window.studio.open(Document(Project(None, (Entry(Settings().changed(epochs=5)),))), View())
+    wait(lambda: window.settled)
+    signs = {"png": b"PNG", "svg": b"<circle", "pdf": b"/FontFile", "gif": b"GIF89a"}
+    signs |= {"html": b"data:image/svg+xml", "csv": b"theta1", "py": b"import numpy"}
+    for suffix, sign in signs.items():
+        save(window, path := folder / f"export.{suffix}", on_screen(window))
+        expect(sign in path.read_bytes(), f"the {suffix} export")
+
+
+def check_a_student(window: Window, _: Path) -> None:
+    from gdstudio.gui.dialogs.check_steps import check_steps
+
+    window.studio.open(Document(Project()), View())
+    dialog = check_steps(window)
+    dialog.editor.setPlainText("w=1.1233, b=-2.0086\nw=0.3347, b=-2.7858")
+    wait(lambda: window.settled)
+    expect("sign is flipped" in dialog.explanation.text(), "the check of a student's steps")
+    dialog.close()
