@@ -175,7 +175,7 @@ class Driver:
 
 def spot(plot, x, y):
     """The pixel of a point, found through pyqtgraph's own axes."""
-    box = plot.getPlotItem().getViewBox()
+    box = plot.box
     (left, right), (bottom, top) = box.viewRange()
     area = box.geometry()
     across = area.left() + (x - left) / (right - left) * area.width()

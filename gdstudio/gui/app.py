@@ -12,8 +12,6 @@ from PySide6.QtWidgets import QApplication
 
 from gdstudio import __version__
 from gdstudio.files.project import Project
-from gdstudio.gui.crashes import CrashReporter
-from gdstudio.gui.window import Window
 
 _NO_DISPLAY = "there is no display to open a window on; `gdstudio run` works without one"
 # A desktop's own theme would go looking for its display too.
@@ -57,6 +55,10 @@ def application(*, unseen: bool = False) -> QApplication:
 
 def launch(file: Path | None = None, project: Project | None = None) -> None:
     """Open a window, and return once it is closed."""
+    # An export from the command line needs only the application.
+    from gdstudio.gui.crashes import CrashReporter
+    from gdstudio.gui.window import Window
+
     app, window = application(), Window(project)
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     reporter = CrashReporter(window)

@@ -177,6 +177,7 @@ def dress() -> None:
     template = Template(RESOURCES.joinpath("style.qss").read_text("utf-8"))
     style = template.substitute(asdict(_current), icons=str(RESOURCES / "icons").replace("\\", "/"))
     if style != app.styleSheet():
+        app.setStyleSheet("")  # replacing one sheet by another restyles nested widgets many times
         app.setStyleSheet(style)
 
 

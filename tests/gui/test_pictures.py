@@ -261,6 +261,6 @@ def test_a_log_axis_can_be_panned_wholly_left_of_zero():
 
 def test_ticks_far_from_zero_are_told_apart(open_window):
     app = open_window(Project(from_arrays([1, 2, 3], 1e12 + np.array([0.5, 1, 2.5]))))
-    axis = app.board.data.getAxis("left")
+    axis = app.board.data.sides["left"]
     texts = list(axis.labels(1e12, 1e12 + 3, 300).values())
     assert texts[:3] == ["1e12", "1.0000000000005e12", "1.000000000001e12"]

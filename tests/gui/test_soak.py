@@ -23,8 +23,7 @@ SEED = int(os.environ.get("SOAK_SEED", 1))
 
 
 def census():
-    for _ in range(2):  # deleting a plot asks for its menu to be deleted
-        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+    QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
     gc.collect()
     windows = QApplication.topLevelWidgets()
     status = Path("/proc/self/statm")

@@ -9,6 +9,7 @@ from gdstudio.files.summary_text import printable
 from gdstudio.gui.exports.easel import Easel
 from gdstudio.gui.plots.vector import VectorPainter
 
+_QUICK_PNG = 60  # Qt's "quality": as lossless, a little larger, and sooner
 _PIXELS_PER_INCH = 144  # which makes 1920 × 1080 the size of a usual slide
 
 
@@ -16,7 +17,7 @@ def png(easel: Easel) -> bytes:
     image, buffer = easel.image(), _buffer()
     image.setDotsPerMeterX(dots := round(_PIXELS_PER_INCH / 0.0254))
     image.setDotsPerMeterY(dots)
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    image.save(buffer, "PNG", _QUICK_PNG)  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 

@@ -21,8 +21,9 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPixmap,
     QRegion,
+    QResizeEvent,
 )
-from PySide6.QtWidgets import QFrame, QGraphicsView
+from PySide6.QtWidgets import QFrame, QGraphicsView, QSizePolicy
 
 from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
@@ -35,6 +36,7 @@ from gdstudio.gui.widgets.key import KeyEntry
 
 Drag = Callable[[QPointF], None]
 GRIP_PIXELS = 13  # how near the mouse must come to pick something
+_TOP_MARGIN = 8
 _CATCH_UP_SECONDS = 0.005
 _TITLED_HEIGHT = 130  # a shorter plot needs the room of its lower title
 
@@ -60,12 +62,13 @@ class Axes:
     equal: bool = False  # whether a unit is as long across as up
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
+class Plot(pg.GraphicsView):  # type: ignore[misc]
+    """Not a PlotWidget, whose fifty hidden widgets would slow the launch and every restyling."""
+
     presented = Signal()
 
     def __init__(self, studio: Studio, key: str, title: str, *, grid: bool = True) -> None:
-        self._sides = {side: Axis(side) for side in ("left", "bottom")}
-        super().__init__(background=None, axisItems=self._sides, enableMenu=False)
+        super().__init__(background=None)
         self.studio, self.key = studio, key
         self.canvas: Canvas | None = None
         self._axes: Axes | None = None
@@ -86,17 +89,17 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setAutoFillBackground(False)
         self.setMinimumSize(120, 60)
-        item = self.getPlotItem()
-        item.hideButtons()
-        # pyqtgraph builds this unused menu with no parent, to be collected on any thread or never.
-        self.destroyed.connect(item.ctrlMenu.deleteLater)
-        item.layout.setContentsMargins(0, 8, RIGHT_MARGIN, 0)
-        for side in self._sides.values():
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.box = pg.ViewBox(enableMenu=False)
+        self.box.disableAutoRange()
+        self.box.sigRangeChangedManually.connect(self._remember_zoom)
+        self.addItem(self.box)
+        self.sides = {side: Axis(side) for side in ("left", "bottom")}
+        for side in self.sides.values():
+            side.linkToView(self.box)
             side.setGrid(255 if grid else False)
-        self._box = item.getViewBox()
-        self._box.disableAutoRange()
-        self._box.sigRangeChangedManually.connect(self._remember_zoom)
-        self._box.sigResized.connect(self.present)
+            side.setZValue(-1000)  # its grid lies over the box, which must get the mouse first
+            self.addItem(side)
         self._catching_up = QTimer(self, singleShot=True, interval=0)
         self._catching_up.timeout.connect(self.move_marks)
         studio.changed.connect(self.present)
@@ -166,6 +169,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             touched += rect
         self.viewport().update(touched & self.canvas.rect)
 
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self.present()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._stale and self.studio.snapshot and self.isVisible():
             self._prepare(self.studio.snapshot)
@@ -234,36 +241,36 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def _lay_out(self, axes: Axes) -> Canvas:
         left, right, bottom, top = self.studio.view.zooms.get(self.key, axes.ranges)
-        self._sides["left"].measure, self._sides["bottom"].measure = axes.up, axes.across
+        self.sides["left"].measure, self.sides["bottom"].measure = axes.up, axes.across
         # Room for the longest label, in steps, so that the plot seldom shifts.
-        labels = self._sides["left"].labels(bottom, top, self.height() - 52).values()
+        labels = self.sides["left"].labels(bottom, top, self.height() - 52).values()
         widest = max(map(QFontMetrics(theme.font(13)).horizontalAdvance, labels), default=0)
         margin = min(
             max(60 if self.width() > 330 else 45, 30 + 15 * -(-widest // 15)), self.width() // 2
         )
-        if margin != self._sides["left"].fixedWidth:
-            self._sides["left"].setWidth(margin)
         foot = 44 if self.height() >= _TITLED_HEIGHT else 24
-        if foot != self._sides["bottom"].fixedHeight:
-            self._sides["bottom"].setHeight(foot)
-        self.getPlotItem().layout.activate()
-        x, y, width, height = self._box.geometry().toRect().getRect()
-        width, height = max(width, 1), max(height, 1)
+        x, y = margin, _TOP_MARGIN
+        width, height = max(self.width() - x - RIGHT_MARGIN, 1), max(self.height() - y - foot, 1)
+        self.box.setGeometry(x, y, width, height)
+        self.sides["left"].setWidth(margin)
+        self.sides["left"].setGeometry(0, y, margin, height)
+        self.sides["bottom"].setHeight(foot)
+        self.sides["bottom"].setGeometry(x, y + height, width, foot)
         if axes.equal:
             unit = max((right - left) / width, (top - bottom) / height) / 2
             middle_x, middle_y = (left + right) / 2, (bottom + top) / 2
             left, right = middle_x - unit * width, middle_x + unit * width
             bottom, top = middle_y - unit * height, middle_y + unit * height
         canvas = Canvas((x, y, width, height), (left, right, bottom, top), theme.pixel_ratio(self))
-        if self._box.viewRange() != [[left, right], [bottom, top]]:
-            self._box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
+        if self.box.viewRange() != [[left, right], [bottom, top]]:
+            self.box.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
         self.scene().prepareForPaint()  # brings the mapping that pans and zooms up to date
         return canvas
 
     def _draw_backdrop(
         self, painter: QPainter, axes: Axes, canvas: Canvas, marks: list[Mark]
     ) -> None:
-        for side in self._sides.values():
+        for side in self.sides.values():
             side.draw(painter, canvas.pixel_ratio)
         x, y, width, height = canvas.box
         if self.height() >= _TITLED_HEIGHT:
@@ -285,7 +292,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.present()
 
     def _remember_zoom(self) -> None:
-        across, up = self._box.viewRange()
+        across, up = self.box.viewRange()
         self.set_zoom(*across, *up)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
