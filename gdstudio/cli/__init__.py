@@ -1,5 +1,7 @@
 """The `gdstudio` command. It loads only what the work needs, and Qt only to draw."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -12,6 +14,7 @@ from gdstudio.cli.terminal import Parser
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    atexit.register(gc.freeze)  # a last sweep for garbage would only delay the exit
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an old console cannot spell every column name
     try:

@@ -48,6 +48,12 @@ def measure(untuned):
         window.studio.select(5)
         settle(window)
         play("Play 12 runs, with every overlay", window, still_computing=False)
+    with opened(settings_for(rows, 8, epochs)) as window:
+        window.runs.three_variants()
+        window.toggle_presenting()
+        window.setGeometry(0, 0, 1920, 1080)
+        settle(window)
+        play("Play 3 runs in presenter mode", window, still_computing=False)
     turning("beale" if untuned else "rosenbrock")
     heavy_contour(*(("linear", "mae", 37_000) if untuned else ("logistic", "half-mse", 100_000)))
 
