@@ -1,7 +1,9 @@
 """Presenter mode: the whole stage, magnified to fill the screen."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QResizeEvent, QTransform
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QFrame, QGraphicsProxyWidget, QGraphicsScene, QGraphicsView, QWidget
 
 from gdstudio.gui import theme
@@ -9,6 +11,10 @@ from gdstudio.gui import theme
 # The stage is laid out in at least this room, whatever the screen, so type is always as large a
 # share of the picture at 4K as at 1024×768.
 _WIDTH, _HEIGHT = 800, 600
+_TAB_WAYS: dict[int, Callable[[QWidget], QWidget | None]] = {
+    Qt.Key.Key_Tab: QWidget.nextInFocusChain,
+    Qt.Key.Key_Backtab: QWidget.previousInFocusChain,
+}
 
 
 class Magnifier(QGraphicsView):
@@ -37,6 +43,19 @@ class Magnifier(QGraphicsView):
         self._proxy.setWidget(None)  # type: ignore[arg-type]
         self._stage.setProperty(theme.MAGNIFICATION, None)
 
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent):
+            return super().event(event)
+        # Qt does not see a magnified list or menu as a popup, so shortcuts would take its keys.
+        if any(popup.isVisible() for popup in self._proxy.childItems()):
+            if event.type() == QEvent.Type.ShortcutOverride:
+                event.accept()
+                return True
+        elif event.type() == QEvent.Type.KeyPress and event.key() in _TAB_WAYS:
+            self._move_focus(_TAB_WAYS[event.key()])
+            return True
+        return super().event(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         zoom = min(self.width() / _WIDTH, self.height() / _HEIGHT)
         width, height = round(self.width() / zoom), round(self.height() / zoom)
@@ -45,3 +64,14 @@ class Magnifier(QGraphicsView):
         self.setSceneRect(0, 0, width - 1, height - 1)
         self._proxy.setGeometry(0, 0, width, height)
         super().resizeEvent(event)
+
+    def _move_focus(self, onward: Callable[[QWidget], QWidget | None]) -> None:
+        """Round and round, where Qt would stop at the last magnified control."""
+        start = self._stage.focusWidget() or self._stage
+        widget = onward(start)
+        while widget and widget is not start:
+            takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
+            if takes_tab and widget.isVisible() and widget.isEnabled():
+                widget.setFocus(Qt.FocusReason.TabFocusReason)
+                return
+            widget = onward(widget)

@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QUrl
+from PySide6.QtCore import QObject, QPoint, QRect, QUrl
 from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QMenu
 
@@ -140,11 +141,12 @@ class Menus(QObject):
         self._add(menu, "Check my steps…", self._check_steps, "K")
 
     def _lessons(self, menu: QMenu) -> None:
-        lessons = self._window.lessons
+        lessons, self._lesson_menu = self._window.lessons, menu
         first = menu.addSeparator()
         menu.aboutToShow.connect(lambda: self._list_lessons(menu, first))
         self._add(menu, "Next scene", lessons.forward, "PgDown")
         self._add(menu, "Previous scene", lessons.back, "PgUp")
+        self._add(menu, "Jump to a lesson", self._offer_lessons, "J")
         self._add(menu, "Leave the lesson", self._window.files.new)
         menu.addSeparator()
         self._add(menu, "Capture this scene", lessons.capture, "Ctrl+K")
@@ -156,7 +158,20 @@ class Menus(QObject):
         if menu.actions()[0] is before:
             for number, (name, title) in enumerate(lesson_titles().items(), 1):
                 opener = partial(self._window.lessons.open_built_in, name)
-                menu.insertAction(before, self._add(menu, f"{number}. {title}", opener))
+                text = f"{number}. {title}"
+                self._add(menu, text, opener).setText(
+                    text.replace(f"{number % 10}", f"&{number % 10}", 1)
+                )
+                menu.insertAction(before, self.actions[text])
+
+    def _offer_lessons(self) -> None:
+        """The lessons alone, in mid-window: a presentation has no menu bar."""
+        self._lesson_menu.aboutToShow.emit()
+        chooser = QMenu(self._window)
+        chooser.addActions(list(takewhile(QAction.text, self._lesson_menu.actions())))
+        chooser.aboutToHide.connect(chooser.deleteLater)
+        middle = self._window.geometry().center()
+        chooser.popup(middle - QRect(QPoint(), chooser.sizeHint()).center())
 
     def _help(self, menu: QMenu) -> None:
         self._add(menu, "Keyboard shortcuts", self._show_shortcuts, "F1", "?")

@@ -12,7 +12,7 @@ from gdstudio.gui.panels.readouts import Readouts
 from gdstudio.gui.panels.transport import Transport
 from gdstudio.gui.panels.verdict_bar import VerdictBar
 from gdstudio.gui.widgets.basics import column, row
-from gdstudio.gui.widgets.containers import card
+from gdstudio.gui.widgets.containers import card, chain_tabs
 from gdstudio.gui.widgets.segments import Segments
 from gdstudio.lessons.scenes import is_walk
 
@@ -107,6 +107,7 @@ class Stage(QWidget):
         self.lesson = LessonPanel(self._studio, self._window.lessons)
         self._sidebar.insertWidget(0, self.pages)
         self._sidebar.addWidget(self.lesson)
+        chain_tabs(self.controls, self.pages, self.lesson)  # before the plots, as it is seen
 
     def _build_editor(self) -> None:
         from gdstudio.gui.lesson.editor import Editor

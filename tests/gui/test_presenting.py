@@ -140,3 +140,46 @@ def test_help_lists_every_key_and_no_key_is_bound_twice(app):
     for action in app.window.actions():
         key = action.shortcut().toString()
         assert key in listed or f"{key.split('+')[0]}+arrows" in listed
+
+
+def test_a_lesson_can_be_chosen_while_presenting(app):
+    present(app, 1024, 768)
+    for key, name in (("7", "07-scaling"), ("0", "10-mystery-curves"), ("1", "01-blindfold")):
+        app.activate()
+        app.press("J")
+        QTest.keyClicks(QApplication.activePopupWidget(), key)
+        app.settle()
+        assert app.studio.document.built_in == name and app.window.presenting
+
+
+def test_an_open_list_keeps_its_keys_while_presenting(app):
+    present(app, 1920, 1080)
+    app.activate()
+    view, speed = app.window.centralWidget().viewport(), app.window.stage.transport.speed
+    for keys in (("Esc",), ("End", "Return")):
+        QTest.mouseClick(view, LEFT, pos=on_screen(app, speed, QPoint(9, 9)))
+        assert speed.view().isVisible()
+        for key in keys:
+            QTest.keySequence(QApplication.focusWidget(), key)
+        assert app.window.presenting and not speed.view().isVisible()
+    assert speed.currentIndex() == speed.count() - 1 and app.step == 0
+
+
+@pytest.mark.parametrize("presenting", [False, True])
+def test_tab_starts_at_the_scene_and_goes_round(app, presenting):
+    app.window.lessons.open_built_in("04-learning-rate")
+    app.settle()
+    app.window.lessons.go_to(3)
+    app.press(*["F5"] * presenting, "Home")
+    app.activate()
+    stage = app.window.stage
+    field = stage.lesson.findChild(QLineEdit, "alpha")
+    field.setFocus()
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key_Return)
+    stops = []
+    for _ in range(16):
+        QTest.keyClick(QApplication.focusWidget(), Qt.Key_Tab)
+        stops.append(stage.focusWidget())
+    assert stops.index(field) < stops.index(stage.transport.play) and stops.count(field) == 2
+    QTest.keyClick(QApplication.focusWidget(), Qt.Key_Backtab)
+    assert stage.focusWidget() is stops[-2]

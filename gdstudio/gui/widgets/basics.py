@@ -4,8 +4,15 @@ import html
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QColor, QPainter
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QColor,
+    QKeyEvent,
+    QPainter,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -23,6 +30,7 @@ from gdstudio.gui.widgets.icons import IconButton, icon
 
 STRETCH = None
 Part = QWidget | QLayout | None
+_CLOSING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
 
 
 def explain(widget: QWidget, tip: str) -> None:
@@ -78,10 +86,27 @@ def check_box(text: str, switch: Callable[[bool], object], tip: str) -> QCheckBo
     return widget
 
 
+class _ChoiceBox(QComboBox):
+    def showPopup(self) -> None:
+        self.view().installEventFilter(self)
+        super().showPopup()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # A magnified list has to claim its keys, or Home and End would move the cursor.
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
+            return False
+        event.accept()
+        return event.key() not in _CLOSING_KEYS  # which the list itself must see
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the panel must not change whatever passes under the pointer
+
+
 def choice_box(name: str, choices: dict[str, str], choose: Callable[[str], object]) -> QComboBox:
     """`choices` maps each value to its text. Only the user's own choosing calls `choose`."""
-    widget = QComboBox()
+    widget = _ChoiceBox()
     widget.setAccessibleName(name)
+    widget.setMaxVisibleItems(16)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     for value, text in choices.items():
         widget.addItem(text, value)

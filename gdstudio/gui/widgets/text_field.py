@@ -28,7 +28,7 @@ class TextField(QLineEdit):
             self.setText(self._shown)
         super().keyPressEvent(event)
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
-            self.clearFocus()  # so that Space and the arrows play and step again
+            self.window().setFocus()  # so that Space and the arrows play and step again
 
     def _enter(self) -> None:
         typed = self.text()
