@@ -42,7 +42,7 @@ def teach(open_window):
 def test_a_clicker_goes_through_every_built_in_scene(app):
     menu = next(m.menu() for m in app.window.menuBar().actions() if m.text() == "&Lessons")
     menu.aboutToShow.emit()
-    assert [a.text() for a in menu.actions()[:10]] == [
+    assert [a.text().replace("&", "") for a in menu.actions()[:10]] == [
         f"{n}. {title}" for n, title in enumerate(lesson_titles().values(), 1)
     ]
     menu.actions()[0].trigger()
@@ -248,3 +248,17 @@ def test_the_bundled_typeface_has_every_character_of_the_lessons(app):
         repr(scene.card) for name in lesson_titles() for scene in load_lesson(name).lesson.scenes
     )
     assert [c for c in set(text) if not typeface.supportsCharacter(ord(c))] == []
+
+
+def test_the_verdict_does_not_contradict_the_scene(app):
+    app.window.lessons.open_built_in("01-blindfold")
+    app.settle()
+    app.press("PgDown")
+    assert app.readouts["Surface"] == "hidden"
+    app.press("PgDown", "Home")
+    assert app.verdict.outcome.text() == "Watch"
+    app.press("PgDown", "PgDown")
+    assert app.verdict.outcome.text() == "Too slow"
+    app.studio.change_settings({"alpha": 0.02})
+    app.settle()
+    assert app.verdict.outcome.text() == "Goal met"

@@ -133,7 +133,7 @@ class Board(QWidget):
         self._rows.setDirection(way if pair else _DOWN)
         for layout in (self._upper, self._lower):
             layout.setDirection(way if pair else _ACROSS)
-        upper = 52 if short or pair else 55 if with_side else 62
+        upper = 52 if pair or (short and with_side) else 55 if with_side else 58 if short else 62
         self._rows.setStretch(0, upper * bool({"fit", "cost"} & {*shown}))
         self._rows.setStretch(1, (100 - upper) * bool({"loss", "side"} & {*shown}))
         side = self.width() // 2
@@ -141,3 +141,7 @@ class Board(QWidget):
             side = max(side, min(self.side.wanted_width, self.width() - _NARROWEST_LOSS))
         self._lower.setStretch(0, self.width() - side)
         self._lower.setStretch(1, side)
+        # Their keys and menu items still work where the switches would be squashed.
+        beside = with_side and len(shown) > 2
+        for switch in (self.log_cost, self.log_work):
+            switch.setVisible(not beside or self.width() - side >= _NARROWEST_LOSS - 10)

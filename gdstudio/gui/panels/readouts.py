@@ -27,7 +27,7 @@ class Readouts(QWidget):
         self.values: dict[str, str] = {}
         self._widths: list[int] = []
         self._brief = False  # symbols in place of long column names
-        self._cramped = False
+        self._left_out: list[str] = []  # for lack of room
         self._symbols: dict[int, str] = {}
         self._scores: Deferred[dict[str, str]] = Deferred(self)
         self._scores.arrived.connect(self._follow_cursor)
@@ -79,10 +79,15 @@ class Readouts(QWidget):
         self._brief = sum(widths) + 30 > self.width()
         stretchy = next(caption for caption in last if caption in _EQUATIONS)
         place = list(last).index(stretchy)
-        self._cramped = self.width() - (sum(widths) - widths[place]) < _EQUATION_WIDTH
-        if self._cramped:  # the parameters beside it say the same
-            del widths[place]
-            place -= 1
+        self._left_out = []
+        if self.width() - (sum(widths) - widths[place]) < _EQUATION_WIDTH:
+            # The equation goes first, since the parameters beside it say the same.
+            columns = dict(zip(last, widths, strict=True))
+            for caption in (stretchy, "Epoch", *reversed(self._symbols.values())):
+                if caption == stretchy or sum(columns.values()) - 14 > self.width():
+                    self._left_out.append(caption)
+                    columns.pop(caption, 0)
+            widths, place = list(columns.values()), -1
         gap = min(max(self.width() - sum(widths), 0) // (len(widths) + 1), 60)
         self._widths = [width + gap for width in widths]
         self._widths[place] += self.width() - sum(self._widths)
@@ -98,8 +103,7 @@ class Readouts(QWidget):
         quick = len(snapshot.problem.objective.whole_set.y) <= _QUICK_ROWS
         scores = self._scores.get((run.plan, step), lambda _: _scores(run, step), quick=quick)
         values = self._read(snapshot, step) | (scores or dict.fromkeys(_score_names(run), "…"))
-        if self._cramped:
-            values = {name: text for name, text in values.items() if name not in _EQUATIONS}
+        values = {name: text for name, text in values.items() if name not in self._left_out}
         if values != self.values:
             self.values = values
             self.update(QRect(0, _CAPTION_HEIGHT, self.width(), self.height()))
@@ -113,7 +117,9 @@ class Readouts(QWidget):
         values |= {name: number(theta[index], 4, pad=True) for index, name in self._symbols.items()}
         if not isinstance(fit, Fit):
             surface = run.plan.settings.chosen_surface
-            return values | {"Surface": surface.formula.text if surface else ""}
+            formula = surface.formula.text if surface else ""
+            # The formula would tell a blindfolded walker where the valley is.
+            return values | {"Surface": "hidden" if self._studio.view.blindfold else formula}
         names = feature_symbols(fit.data.features) if self._brief else ()
         line = fit.written(run.theta_at(step), pad=True, symbols=names)
         return values | {"Line" if fit.model.straight else "Fit": true_minus(line)}

@@ -15,7 +15,14 @@ from gdstudio.gui.widgets.basics import announce, button, explain, label, row
 from gdstudio.gui.widgets.icons import Badge
 from gdstudio.gui.worker import Deferred
 
-_MOODS = {"Converged": "good", "Diverged": "bad", "Undefined": "bad", "Not changed": "bad"}
+_MOODS = {
+    "Converged": "good",
+    "Goal met": "good",
+    "Diverged": "bad",
+    "Undefined": "bad",
+    "Not changed": "bad",
+}
+_NEUTRAL = ("", "Computing", "Predict", "Watch")
 
 
 class VerdictBar(QWidget):
@@ -68,12 +75,24 @@ class VerdictBar(QWidget):
             self._say("Stopped", f"{count(snapshot.run.steps, 'step')} were made.", self.restart)
         elif self._withheld:
             when = "once you have answered" if studio.predicting else "at the end of the run"
-            self._say("Predict", f"The verdict appears {when}.")
+            task = "Predict" if studio.view.answer is None else "Watch"
+            self._say(task, f"The verdict appears {when}.")
+        elif verdict.outcome == "Too slow" and self._meets_goal(snapshot.run):
+            self._say("Goal met", "More steps could lower the cost further.")
         else:
             self._fixes = self._fixes_for(snapshot.run, verdict)
             for widget, fix in zip(self.fix_buttons, self._fixes, strict=False):
                 widget.setText(fix.label)
             self._say(verdict.outcome, verdict.reason, *self.fix_buttons[: len(self._fixes)])
+
+    def _meets_goal(self, run: Run) -> bool:
+        """A run that is as quick as the scene asks must not be called slow."""
+        card = self._studio.card
+        if not card or not card.goal or card.goal.measure == "by-hand":
+            return False
+        from gdstudio.lessons.goals import standing
+
+        return standing(card.goal, run, self._studio.view).met
 
     def _fixes_for(self, run: Run, verdict: Verdict) -> tuple[Fix, ...]:
         """Each is rehearsed first, which must hold up neither the picture nor a drag."""
@@ -112,9 +131,7 @@ class VerdictBar(QWidget):
 
     def _say(self, outcome: str, reason: str, *extras: QWidget) -> None:
         colours, mood = theme.current(), _MOODS.get(outcome, "caution")
-        colour = (
-            colours.muted if outcome in ("", "Computing", "Predict") else getattr(colours, mood)
-        )
+        colour = colours.muted if outcome in _NEUTRAL else getattr(colours, mood)
         style = f"color: {colour}"
         if style != self.outcome.styleSheet():
             self.outcome.setStyleSheet(style)

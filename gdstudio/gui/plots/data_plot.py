@@ -254,7 +254,13 @@ def _along(canvas: Canvas, model: Model, theta: Floats, shares: Floats) -> Float
 
 
 def _curve(canvas: Canvas, model: Model, theta: Floats) -> Floats:
-    return joined(_along(canvas, model, theta, _ENDS if model.straight else _ALL_ALONG))
+    points = _along(canvas, model, theta, _ENDS if model.straight else _ALL_ALONG)
+    (left, first), (right, last) = points[[0, -1]].tolist()
+    if model.straight and -1e200 < first * last < -1e24:
+        # Both ends are too far off to be clipped to the pixel, but such a line is upright.
+        x = left + (right - left) * first / (first - last)
+        points = np.array([[x, canvas.rect.top()], [x, canvas.rect.bottom()]])
+    return joined(points)
 
 
 def whereabouts(subject: str, heights: Floats, canvas: Canvas, colour: str) -> list[Mark]:

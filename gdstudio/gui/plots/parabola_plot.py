@@ -118,6 +118,8 @@ class ParabolaPlot(Plot):
         marks: list[Mark] = [Lines(joined(ends), theme.current().accent, 2)]
         if step < run.steps:
             move = float(run.trace.thetas[step + 1, 0] - theta[0])
+            if abs(move) < 1e-14 * abs(theta[0]):  # only rounding
+                move = 0.0
             marks.append(Lines(arrows(at, np.array([[move * canvas.zoom[0], 0]])), colour, 2.5))
             text = f"next step = {number(move, 3)}"
             if run.plan.settings.optimizer == "plain":

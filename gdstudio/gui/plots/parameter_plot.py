@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from gdstudio.document.arithmetic import labelled
+from gdstudio.document.arithmetic import labelled, symbols
 from gdstudio.document.snapshot import Shown, Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import Scale
@@ -44,7 +44,10 @@ class ParameterPlot(HistoryPlot):
 
     def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
         problem, colours = snapshot.problem, theme.current()
-        names = labelled(problem, self.studio.view.notation)
+        # Many names would not fit, and the Values tab says what each symbol stands for.
+        names = (labelled if problem.parameters <= 3 else symbols)(
+            problem, self.studio.view.notation
+        )
         entries = [
             KeyEntry(names[i], colours.run_colour(i), theme.run_shape(i))
             for i in self._indices(snapshot)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from gdstudio.gui import theme
@@ -36,27 +36,37 @@ class Key(QWidget):
             explain(self, "; ".join(entry.text for entry in entries))
             self.update()
 
+    def fitted(self) -> list[KeyEntry]:
+        """The entries that there is room for, and then a count of the rest."""
+        for kept in range(min(len(self.entries), self.width() // GAP), 0, -1):
+            missing = len(self.entries) - kept
+            rest = [KeyEntry("…" if missing == 1 else f"+{missing} more")] * bool(missing)
+            if _span(entries := self.entries[:kept] + rest) <= self.width():
+                return entries
+            # The first two entries matter more than the count.
+            if kept <= 2 and _span(self.entries[:kept]) <= self.width():
+                return self.entries[:kept]
+        # Only a note may be cut short: half a number would be a wrong one.
+        if self.entries and not self.entries[0].colour and self.width() >= 120:
+            elide = QFontMetrics(theme.font(13)).elidedText
+            return [
+                KeyEntry(elide(self.entries[0].text, Qt.TextElideMode.ElideRight, self.width()))
+            ]
+        return []
+
     def paintEvent(self, event: QPaintEvent) -> None:
+        entries = self.fitted()
         with painting(self) as painter:
             painter.setFont(theme.font(13))
-            metrics, fitted, room = (
-                painter.fontMetrics(),
-                list[tuple[KeyEntry, int]](),
-                self.width(),
-            )
-            for entry in self.entries:
-                swatch = SWATCH if entry.colour else 0
-                text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, room - swatch)
-                # Only a note may be cut short: half a number would be a wrong one.
-                if text != entry.text and (fitted or entry.colour or room < 120):
-                    break
-                width = swatch + metrics.horizontalAdvance(text)
-                fitted.append((entry._replace(text=text), width))
-                room -= width + GAP
-            x = (room + GAP - 1) // (2 if self._centred else 1)
-            for entry, width in fitted:
-                draw_entry(painter, entry, QRectF(x, 0, width + 1, self.height()))
-                x += width + GAP
+            x = (self.width() - _span(entries) - 1) // (2 if self._centred else 1)
+            for entry in entries:
+                draw_entry(painter, entry, QRectF(x, 0, _span([entry]) + 1, self.height()))
+                x += _span([entry]) + GAP
+
+
+def _span(entries: list[KeyEntry]) -> int:
+    measure = QFontMetrics(theme.font(13)).horizontalAdvance
+    return sum(SWATCH * bool(each.colour) + measure(each.text) + GAP for each in entries) - GAP
 
 
 def draw_entry(painter: QPainter, entry: KeyEntry, place: QRectF) -> None:
