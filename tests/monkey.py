@@ -208,7 +208,7 @@ class Monkey:
         self.app.window.resize(*self._pick([(940, 500), (1024, 700), (1400, 900), (800, 600)]))
 
     def export(self):
-        if self.app.window.settled and self._is_light():
+        if self.app.window.settled and self.app.studio.up_to_date and self._is_light():
             suffix = self._pick(
                 [each for each in FORMATS if each != ".gif" or self.app.run.steps < 40]
             )
@@ -259,7 +259,7 @@ class Monkey:
     def _answer_dialogs(self):
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QMessageBox):
-            discard = dialog.button(QMessageBox.Discard)
+            discard = dialog.button(QMessageBox.Discard) or dialog.button(QMessageBox.Yes)
             discard.click() if discard else dialog.accept()
         elif isinstance(dialog, QDialog) and not dialog.inherits("QProgressDialog"):
             opener = getattr(dialog, "open_button", None)

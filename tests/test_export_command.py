@@ -16,7 +16,7 @@ import gdstudio
 from gdstudio.cli import main
 from gdstudio.core.dataset import Dataset
 from gdstudio.core.settings import Settings
-from gdstudio.files.card import Card
+from gdstudio.files.card import Card, Question
 from gdstudio.files.project import Entry, Lesson, Project, Scene, View
 from gdstudio.files.project_file import save_project
 
@@ -240,3 +240,21 @@ def test_it_needs_no_display_and_text_needs_no_qt(tmp_path):
     assert (done.returncode, done.stderr) == (0, b"")
     assert having(pixels(tmp_path / "a.png"), ORANGE).any()
     assert "numpy" in (tmp_path / "a.py").read_text("utf-8")
+
+
+def test_the_steps_never_replace_the_data_file(tmp_path, capsys):
+    (table := tmp_path / "houses.csv").write_text("x,y\n1,2\n2,5\n")
+    assert main(["run", "--data", str(table), "--save", str(tmp_path / "houses.gds")]) == 0
+    assert main(["export", str(tmp_path / "houses.gds"), str(table)]) == 2
+    assert "own data file" in capsys.readouterr().err and table.read_text().startswith("x,y")
+
+
+def test_a_report_asks_the_scenes_question_before_it_gives_the_verdict(qapp, tmp_path):
+    card = Card(question=Question("Will it?", ("No", "Surely"), 1, "Because."))
+    save_project(
+        tmp_path / "a.gds", Project(lesson=Lesson("", (Scene(card, Project(), View()),))), View()
+    )
+    assert main(["export", str(tmp_path / "a.gds"), str(tmp_path / "a.html")]) == 0
+    page = (tmp_path / "a.html").read_text("utf-8")
+    order = "Will it?", "<li>Surely", ">Answer<", "<strong>Surely", "Because.", "Converged"
+    assert sorted(order, key=page.index) == list(order)

@@ -42,6 +42,8 @@ def export(arguments: Sequence[str]) -> int:
     suffix = _check_output(options)
     size = _size(options.size, suffix)
     project, view = _project(options)
+    if project.data and options.out.name == project.data.source and options.out.exists():
+        raise ValueError(f"exporting to {options.out} would overwrite the project's own data file")
     if not FORMATS[suffix].drawn:  # the other runs are not needed
         project = Project(project.data, (project.entry,))
     with progress("Descending") as report:

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gdstudio.core.run import Run
 from gdstudio.document.snapshot import Snapshot
-from gdstudio.document.topics import side_topics
+from gdstudio.document.topics import side_topics, tiles_shown
 from gdstudio.files.project import Tile, View
+
+if TYPE_CHECKING:
+    from gdstudio.core.checking.finding import Finding
 
 Progress = Callable[[float], None]  # told the share done; it may raise, to cancel
 Size = tuple[int, int]
@@ -55,6 +58,7 @@ class Shot:
     plot: str = "all"
     size: Size = SLIDE
     dark: bool = False
+    finding: "Finding | None" = None  # on a student's steps, whose path is then drawn too
 
     def __post_init__(self) -> None:
         if self.plot not in (offered := plots_offered(self.snapshot, self.view)):
@@ -68,7 +72,7 @@ class Shot:
         view, topics = self.view, side_topics(self.snapshot, self.view)
         tiles: dict[Tile, list[str]] = {"fit": ["fit"], "cost": ["cost"], "loss": ["loss"]}
         tiles["side"] = [title.lower() for title in topics if title.lower() in PLOTS]
-        shown = {view.enlarged} if view.enlarged else view.tiles
+        shown = tiles_shown(self.snapshot, view)
         # A side tile that holds only tables leaves nothing to draw.
         return [name for tile in tiles if tile in shown for name in tiles[tile]] or ["loss"]
 

@@ -10,6 +10,7 @@ from gdstudio.core.plan import Plan
 from gdstudio.core.planning import make_plan
 from gdstudio.core.problem import Problem
 from gdstudio.core.run import Run, unfold
+from gdstudio.core.work import work_after
 from gdstudio.document.naming import run_names
 from gdstudio.files.project import Entry, Project, View
 
@@ -72,10 +73,19 @@ class Snapshot:
         """Whether its costs measure the same thing as the selected run's."""
         return run.plan.problem.yardstick == self.problem.yardstick
 
-    def keeps_secret(self, view: View) -> bool:
-        """Whether a prediction is due on what lies ahead, which no axis may then give away."""
+    def is_predicting(self, view: View) -> bool:
         scene = self.project.scene
-        return bool(scene and scene.card.question) and view.answer is None and not view.cursor
+        return scene is not None and scene.card.question is not None and view.answer is None
+
+    def keeps_secret(self, view: View) -> bool:
+        """Whether a prediction is due on what lies ahead, which nothing may then give away."""
+        run = self.run
+        return self.is_predicting(view) and view.cursor < work_after(run.plan, run.steps, view.unit)
+
+    def shows_ahead(self, view: View) -> bool:
+        """A scene with a question or a blindfold is there to be played, not seen at a glance."""
+        scene = self.project.scene
+        return view.show_ahead and not view.blindfold and not (scene and scene.card.question)
 
     def needs_room_to_diverge(self, view: View) -> bool:
         alone = len(self.shown) <= 1

@@ -1,7 +1,7 @@
-"""Which tabs the side tile has to offer."""
+"""Which tiles are on show, and which tabs the side tile has to offer."""
 
 from gdstudio.document.snapshot import Snapshot
-from gdstudio.files.project import View
+from gdstudio.files.project import TILES, Tile, View
 
 Topics = dict[str, object]
 
@@ -18,6 +18,21 @@ def side_topics(snapshot: Snapshot, view: View) -> Topics:
         "This step": view.inside,
     }
     return {title: topic for title, topic in topics.items() if topic}
+
+
+def tiles_available(snapshot: Snapshot, view: View) -> list[Tile]:
+    """Those that the view allows, and that have something to show."""
+    tiles = set(view.tiles)
+    if not side_topics(snapshot, view):
+        tiles.discard("side")
+    if view.blindfold and not snapshot.problem.rows:  # it would be the mountain in 3-D
+        tiles.discard("fit")
+    return [tile for tile in TILES if tile in tiles] or ["loss"]
+
+
+def tiles_shown(snapshot: Snapshot, view: View) -> list[Tile]:
+    available = tiles_available(snapshot, view)
+    return [view.enlarged] if view.enlarged in available else available
 
 
 def front_tab(topics: Topics, earlier: Topics, current: str) -> str:

@@ -9,8 +9,6 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import (
     QApplication,
     QFileDialog,
-    QGraphicsView,
-    QLineEdit,
     QMenu,
     QWidget,
 )
@@ -25,7 +23,9 @@ from gdstudio.gui.dialogs.messages import Button, ask, reporting
 from gdstudio.gui.dialogs.saving import choose_new_file
 from gdstudio.gui.dialogs.waiting import wait_for
 from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.text_field import finish_typing
 from gdstudio.gui.worker import Cancelled, Report
+from gdstudio.lessons.scenes import view_from_file
 
 if TYPE_CHECKING:
     from gdstudio.gui.dialogs.import_dialog import Reader
@@ -131,7 +131,7 @@ class FileActions(QObject):
     def save_to(self, path: Path) -> bool:
         from gdstudio.files.project_file import fingerprint, save_project
 
-        _finish_typing()
+        finish_typing()
         document, project, view = (
             self._studio.document,
             self._studio.project,
@@ -152,7 +152,7 @@ class FileActions(QObject):
 
     def may_discard(self) -> bool:
         """Whether the open project can go: it is saved, or the user says so."""
-        _finish_typing()
+        finish_typing()
         if not self._studio.document.modified:
             return True
         buttons = Button.Save | Button.Discard | Button.Cancel
@@ -179,7 +179,7 @@ class FileActions(QObject):
             raise Cancelled
         if fingerprint(path) != document.fingerprint:  # the answer was to save over this very file
             document, view = wait_for(self._window, "Opening…", load)
-        self._studio.open(document, view)
+        self._studio.open(document, view_from_file(document.project, view))
 
     def _import(self, read: "Reader", *, ask: bool = False) -> None:
         from gdstudio.gui.dialogs.import_dialog import import_table
@@ -202,16 +202,6 @@ class FileActions(QObject):
                 studio.open(Document(with_data(project.setup, data), saved=data is None), View())
         elif studio.edit(lambda project: with_data(project, data)):
             self._studio.restart_view()
-
-
-def _finish_typing() -> None:
-    """A value typed without Enter counts too."""
-    # In presenter mode the field is magnified, and its magnifier holds the focus for it.
-    if isinstance(field := QApplication.focusWidget(), QLineEdit | QGraphicsView):
-        field.clearFocus()
-        if isinstance(field, QGraphicsView):
-            field.scene().clearFocus()
-            field.setFocus()
 
 
 def _last_folder() -> Path:

@@ -115,6 +115,10 @@ class Player(QObject):
         self._timer.start()
         self.state_changed.emit()
 
+    def play_on(self) -> None:
+        if not (self.playing or self.at_end):
+            self.toggle()
+
     def pause(self) -> None:
         if self.playing:
             self._timer.stop()

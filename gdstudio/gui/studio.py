@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -11,10 +11,13 @@ from gdstudio.document.document import Document
 from gdstudio.document.snapshot import Snapshot, compute
 from gdstudio.document.topics import Topics, front_tab, side_topics
 from gdstudio.files.card import Card
-from gdstudio.files.project import Layer, Project, View, Zoom
+from gdstudio.files.project import NO_CHOICE, Layer, Project, View, Zoom
 from gdstudio.gui.player import Player
 from gdstudio.gui.worker import Report, Worker
 from gdstudio.lessons import scenes
+
+if TYPE_CHECKING:
+    from gdstudio.core.checking.finding import Finding
 
 # A zoom means nothing once its plot's axes measure something else.
 _ZOOMS_LOST = {
@@ -36,9 +39,12 @@ class Studio(QObject):
         self.view = View()
         self.snapshot: Snapshot | None = None
         self.topics: Topics = {}
+        self.finding: Finding | None = None  # on a student's steps, while those are being checked
         self._authoring = False
         self.player = Player(self)
         self._opening_view: View | None = None
+        self._plays_on_opening = False
+        self.player.moved.connect(self._reveal_by_moving)
         self._home_zooms: dict[str, Zoom] = {}
         self._worker = Worker(self)
         self._worker.progressed.connect(self._show)
@@ -74,7 +80,7 @@ class Studio(QObject):
 
     @property
     def predicting(self) -> bool:
-        return scenes.is_predicting(self.card, self.view)
+        return self.snapshot is not None and self.snapshot.is_predicting(self.view)
 
     @property
     def view_to_save(self) -> View:
@@ -83,6 +89,7 @@ class Studio(QObject):
     def open(self, document: Document, view: View) -> None:
         # The view waits for its snapshot: it may name parameters that the old one lacks.
         self.document, self._opening_view, self._authoring = document, view, False
+        self._plays_on_opening = False
         self.recompute()
 
     def edit(self, change: Callable[[Project], Project], *, gesture: bool = False) -> bool:
@@ -124,10 +131,20 @@ class Studio(QObject):
 
     def turn_to(self, project: Project) -> None:
         """Take up a project that is at another scene, or at none, as the scene would have it."""
+        self._opening_view = scenes.opening_view(project, self.project, self.view_to_save)
+        self._plays_on_opening = False
         self.document.end_gesture()
         self.document.edit(project)
-        self._open_scene()
         self.recompute()
+
+    def reveal(self, choice: int) -> None:
+        """Answer the scene's question, and play what happens."""
+        scene, waiting = self.project.scene, self._opening_view is not None
+        self.set_view(answer=choice)
+        if scene and "playback" in scene.card.controls:
+            self._plays_on_opening = waiting and self._opening_view is not None
+            if not self._plays_on_opening:
+                self.player.play_on()
 
     def undo(self) -> None:
         self._travel(self.document.undo)
@@ -184,20 +201,17 @@ class Studio(QObject):
         self.changed.emit()
 
     def _travel(self, move: Callable[[], None]) -> None:
-        def page() -> tuple[int, View | None]:
-            return self.project.place, self.project.scene.view if self.project.scene else None
-
-        earlier = page()
+        earlier = self.project
         move()
-        if page() != earlier:
-            self._open_scene()
+        if _page(self.project) != _page(earlier):
+            self._opening_view = scenes.opening_view(self.project, earlier, self.view_to_save)
         self.recompute()
 
-    def _open_scene(self) -> None:
-        scene, view = self.project.scene, self.view_to_save
-        self._opening_view = (
-            scenes.opening_view(scene, view) if scene else scenes.without_scene(view)
-        )
+    def _reveal_by_moving(self) -> None:
+        """Going on past a prediction shows its answer, whichever key or button does it."""
+        moved_on = self.snapshot and self.player.position > self.view.cursor
+        if moved_on and self.predicting and not self._opening_view:
+            self.set_view(answer=NO_CHOICE)
 
     def _show(self, snapshot: Snapshot | None) -> None:
         if not snapshot:  # the worker is still planning
@@ -220,6 +234,9 @@ class Studio(QObject):
             self.view = replace(self.view, tab=tab)
         self.player.more_coming = self.computing
         self.player.follow(snapshot, self.view.unit, opening.cursor if opening else None)
+        if opening and self._plays_on_opening:
+            self._plays_on_opening = False
+            self.player.play_on()
         self.changed.emit()
 
     def _drop_zooms(self, plots: set[str]) -> None:
@@ -244,6 +261,10 @@ class Studio(QObject):
         self.refused.emit(
             str(error) if isinstance(error, ValueError) else "there is too little memory"
         )
+
+
+def _page(project: Project) -> tuple[int, View | None]:
+    return project.place, project.scene.view if project.scene else None
 
 
 def _same(first: Project, second: Project) -> bool:

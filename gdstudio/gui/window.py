@@ -37,7 +37,7 @@ class Window(QMainWindow):
         self.files = FileActions(self, self.studio)
         self.recovery = Recovery(self, self.studio)
         self.runs = RunActions(self, self.studio)
-        self.lessons = LessonActions(self.studio, self.files)
+        self.lessons = LessonActions(self, self.studio, self.files)
         self.stage = Stage(self)
         self.board = self.stage.board
         self.menus = Menus(self)

@@ -35,6 +35,7 @@ th[scope=row] {{ width: 10rem }}
 .verdict {{ border-left: 4px solid #9a6200; padding: .2rem .8rem; margin: .6rem 0 }}
 .converged {{ border-color: #0a7a55 }}
 .diverged {{ border-color: #c1312b }}
+.answer {{ break-before: page }}
 @page {{ margin: 18mm }}
 @media print {{ body {{ margin: 0 auto; max-width: 40rem }} }}
 """
@@ -58,8 +59,16 @@ def report_html(snapshot: Snapshot, figures: Sequence[Illustration]) -> str:
         place = f"Scene {project.place + 1} of {len(project.lesson.scenes)}"
         source = " · ".join(filter(None, [project.lesson.title, place]))
         lines.append(f'<p class="quiet">{_text(source)}</p>')
-        for pieces in paragraphs(project.scene.card.text):
-            lines.append(f"<p>{''.join(map(_piece, pieces))}</p>")
+        lines += _prose(project.scene.card.text)
+        if question := project.scene.card.question:
+            choices = "".join(f"<li>{_text(choice)}</li>" for choice in question.choices)
+            lines += [*_prose(question.prompt), f'<ol type="A">{choices}</ol>']
+            lines.append('<h2 class="answer">Answer</h2>')
+            lines += [
+                f"<p><strong>{_text(c)}</strong></p>"
+                for c in question.choices[question.right :][:1]
+            ]
+            lines += _prose(question.explanation)
     several = len(snapshot.runs) > 1
     for run, name in zip(snapshot.runs, snapshot.names, strict=True):
         whose = f"<strong>{_text(name)}.</strong> " * several
@@ -118,6 +127,10 @@ def _table(rows: Iterable[tuple[str, str]]) -> str:
         for label, text in rows
     )
     return "\n".join(["<table>", *cells, "</table>"])
+
+
+def _prose(text: str) -> list[str]:
+    return [f"<p>{''.join(map(_piece, pieces))}</p>" for pieces in paragraphs(text)]
 
 
 def _piece(piece: Piece) -> str:

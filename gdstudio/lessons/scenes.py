@@ -13,22 +13,33 @@ def go_to(project: Project, place: int) -> Project:
     return replace(project.lesson.scenes[place].setup, lesson=project.lesson, place=place)
 
 
-def opening_view(scene: Scene, earlier: View | None = None) -> View:
-    """A prediction hides what lies ahead. A blindfolded walk stays, to compare with the descent."""
-    secret = bool(scene.card.question) or scene.view.blindfold
-    view = replace(scene.view, show_ahead=scene.view.show_ahead and not secret)
-    if earlier and earlier.blindfold and view.blindfold and not is_walk(scene.card, view):
-        return replace(view, footsteps=earlier.footsteps)
-    return view
+def opening_view(project: Project, earlier: Project, view: View) -> View:
+    """The scene's own view. A blindfolded walk stays for as long as the mountain does."""
+    if not (scene := project.scene):
+        return without_scene(view)
+    here, before = (
+        (each.data, each.settings.surface, each.settings.start) for each in (project, earlier)
+    )
+    stays = scene.view.blindfold and view.blindfold and here == before
+    return replace(scene.view, footsteps=view.footsteps) if stays else scene.view
+
+
+def view_from_file(project: Project, saved: View) -> View:
+    """A lesson is handed on with its question open, however its author left it."""
+    if not (scene := project.scene):
+        return saved
+    return scene.view if is_at_scene(project) else _fresh(saved)
+
+
+def is_at_scene(project: Project) -> bool:
+    """Whether the data and runs are just as the current scene has them."""
+    setup = project.lesson.scenes[project.place].setup
+    return project.data is setup.data and project.runs == setup.runs
 
 
 def without_scene(view: View) -> View:
     """With everything back that only a scene can hide."""
     return replace(_fresh(view), tiles=View().tiles, show_best=True, blindfold=False)
-
-
-def is_predicting(card: Card | None, view: View) -> bool:
-    return card is not None and card.question is not None and view.answer is None
 
 
 def usual_controls(project: Project) -> tuple[str, ...]:

@@ -2,13 +2,14 @@ import pytest
 from driver import LEFT, pixels
 from PIL import Image
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QPixmap
+from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QProgressDialog
 
 from gdstudio.document.exporting import Shot
 from gdstudio.gui import theme
 from gdstudio.gui.dialogs import waiting
+from gdstudio.gui.dialogs.check_steps import check_steps
 from gdstudio.gui.exports.actions import save
 from gdstudio.gui.exports.easel import Easel
 from gdstudio.gui.exports.legend import LINE, Legend
@@ -149,3 +150,20 @@ def test_a_long_legend_wraps_but_leaves_room_for_the_plot(qapp):
     entries = [KeyEntry(f"parameter {index}", "#000000", "circle") for index in range(30)]
     heights = [Legend(entries[:count], 400, beside=80).height // LINE for count in (0, 2, 3, 30)]
     assert heights == [1, 1, 2, 5]
+
+
+def test_runs_that_the_settings_have_left_behind_are_not_exported(app):
+    app.studio.change_settings({"alpha": 0.01})
+    app.studio.stop_computing()
+    app.menu("Copy the plots")
+    assert "compute them first" in app.message()
+
+
+def test_a_students_path_is_in_the_picture(app):
+    app.menu("Copy the plots")
+    plain = copied()
+    check_steps(app.window).editor.setPlainText("-2.0086, 1.1233\n3.0000, 7.0000")
+    app.settle()
+    app.menu("Copy the plots")
+    red = QColor(theme.current().bad).getRgb()[:3]
+    assert not (plain == red).all(axis=2).any() and (copied() == red).all(axis=2).any()

@@ -4,11 +4,13 @@ from driver import LEFT, inked, open_text, pixels
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QRawFont
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
 
 from gdstudio.core.settings import Settings
 from gdstudio.files.card import Card, Goal, Question
 from gdstudio.files.project import Entry, Project, View
 from gdstudio.gui import theme
+from gdstudio.gui.exports.actions import on_screen
 from gdstudio.lessons import scenes
 from gdstudio.lessons.catalogue import lesson_titles, load_lesson
 
@@ -66,10 +68,10 @@ def test_a_clicker_goes_through_every_built_in_scene(app):
 def test_a_prediction_keeps_the_secret_until_it_is_answered(teach):
     card = Card("Guess", "Look.", ("playback", "alpha"), QUESTION)
     app, panel = teach((card, {"alpha": 1.1}, View()), (Card("Second"), {}, View()))
-    app.press("End")
     assert app.verdict.outcome.text() == "Predict" and not panel.controls.isVisible()
-    app.press("Home")
-    assert not app.studio.view.show_ahead
+    assert not app.studio.snapshot.shows_ahead(app.studio.view)
+    for widget in (app.board.data, app.board.contour, app.board.loss, app.window.stage.readouts):
+        assert not any(map(str.isdigit, widget.accessibleDescription() + widget.toolTip()))
     QTest.mouseClick(panel.prediction.choices[0], LEFT)
     assert app.player.playing
     app.press("End")
@@ -118,6 +120,8 @@ def test_walking_blindfolded(teach):
     assert not foggy(0, 0.4) and foggy(2, -3)
     app.press("Home")
     assert foggy(0, 0.4)
+    app.press("PgUp")
+    assert len(app.studio.view.footsteps) == 2
 
 
 def test_hiding_the_best_fit(teach):
@@ -248,3 +252,71 @@ def test_the_bundled_typeface_has_every_character_of_the_lessons(app):
         repr(scene.card) for name in lesson_titles() for scene in load_lesson(name).lesson.scenes
     )
     assert [c for c in set(text) if not typeface.supportsCharacter(ord(c))] == []
+
+
+def test_going_on_past_a_prediction_reveals_it(teach):
+    app, panel = teach((Card(question=QUESTION), {}, View()))
+    app.press("P")
+    assert app.board.side.table.cell(0, 1).text() == "?"
+    app.press("Right")
+    assert panel.prediction.outcome.headline.text() == "B: Yes"
+    assert app.board.side.table.cell(0, 1).text() == "0.4033"
+
+
+def test_a_clicker_pressed_twice_at_once_reveals_and_plays(teach):
+    app, _ = teach(
+        (Card(), {}, View(cursor=1e9)), (Card(question=QUESTION), {"alpha": 0.2}, View())
+    )
+    app.window.lessons.forward()
+    app.window.lessons.forward()
+    app.wait_until(lambda: app.run.alpha == 0.2 and app.step > 0)
+
+
+def test_a_lesson_file_opens_with_its_question_open(teach, tmp_path):
+    app, _ = teach((Card(question=QUESTION), {}, View()))
+    app.press("PgDown", "End")
+    assert app.window.files.save_to(tmp_path / "a.gds")
+    app.window.files.open_path(tmp_path / "a.gds")
+    app.settle()
+    assert app.studio.predicting and app.step == 0
+    app.press("Ctrl+K")  # a scene with no question of its own
+    assert app.studio.snapshot.shows_ahead(app.studio.view)
+
+
+@pytest.mark.parametrize(
+    ("reply", "title", "count"), [("Yes", "Two", 3), ("No", "Two", 2), ("Cancel", "One", 2)]
+)
+def test_leaving_a_changed_scene_asks_first(teach, tmp_path, reply, title, count):
+    app, panel = teach((Card("One"), {}, View()), (Card("Two"), {}, View()))
+    app.press("Ctrl+L")
+    open_text(app, tmp_path / "mine.csv", "x,y\n1,3\n2,5\n3,8\n")
+    app.press("Ctrl+L")
+    asked = app.replying(reply)
+    app.menu("Next scene")
+    kept = [scene.setup.data is not None for scene in app.studio.project.lesson.scenes]
+    assert asked and (panel.title.text(), len(kept), any(kept)) == (title, count, reply == "Yes")
+
+
+def test_a_half_typed_value_stays_in_its_scene(teach):
+    app, panel = teach((Card(), {"alpha": 0.1}, View()), (Card(), {"alpha": 0.3}, View()))
+    field = panel.findChild(QLineEdit, "alpha")
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "0.2")
+    app.menu("Next scene")
+    field.clearFocus()
+    assert (field.text(), app.settings.alpha) == ("0.3", 0.3)
+
+
+def test_retyping_the_right_choice_keeps_it_right(teach):
+    app, _ = teach((Card(question=QUESTION), {}, View()))
+    app.press("Ctrl+L")
+    choices = app.window.stage.editor.form.choices
+    for text in ("No\n", "No\nSurely"):
+        choices.setPlainText(text)
+    assert app.studio.project.scene.card.question.right == 1
+
+
+def test_a_blindfold_hides_the_mountain_in_3d_too(teach):
+    app, _ = teach((Card(), {"surface": "himmelblau"}, View(blindfold=True)))
+    assert app.board.shown == ["cost", "loss"] == on_screen(app.window).plots

@@ -14,7 +14,6 @@ from gdstudio.document.arithmetic import symbols
 from gdstudio.files.steps import parse_steps, read_steps
 from gdstudio.gui import theme
 from gdstudio.gui.dialogs.steps_table import StepsTable
-from gdstudio.gui.plots import student_path
 from gdstudio.gui.plots.plot import Plot
 from gdstudio.gui.widgets.basics import STRETCH, announce, button, column, label, row
 from gdstudio.gui.widgets.icons import Badge
@@ -146,7 +145,7 @@ class CheckDialog(QDialog):
         changed, self.finding = finding is not self.finding, finding
         self.go.setEnabled(finding is not None and finding.correct is False)
         self.table.show_finding(finding, self._symbols())
-        student_path.lay_over(self._studio, finding)
+        self._studio.finding = finding
         for plot in self._tile.findChildren(Plot) if changed else ():
             plot.present()
 

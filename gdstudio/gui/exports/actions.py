@@ -49,10 +49,10 @@ def on_screen(window: "Window") -> Shot:
         while studio.computing:
             report(studio.snapshot.progress if studio.snapshot else 0)
             time.sleep(0.005)
-    if not studio.snapshot:
-        raise ValueError("there is no run to export")
+    if not (studio.snapshot and studio.up_to_date):
+        raise ValueError("the runs were stopped before they began; compute them first")
     dark = QColor(theme.current().card).lightnessF() < 0.5
-    return Shot(studio.snapshot, studio.view_to_save, dark=dark)
+    return Shot(studio.snapshot, studio.view_to_save, dark=dark, finding=studio.finding)
 
 
 def save(window: "Window", path: Path, shot: Shot) -> None:

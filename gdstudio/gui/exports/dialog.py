@@ -95,7 +95,9 @@ class ExportDialog(QDialog):
         if chosen.get("step") != "now":
             view = replace(view, cursor=self._timeline.ready)
         plot, size = chosen.get("plot", "all"), _SIZES[chosen.get("size", "Slide")]
-        return Shot(self._on_screen.snapshot, view, plot, size, chosen.get("theme") == "dark")
+        return replace(
+            self._on_screen, view=view, plot=plot, size=size, dark=chosen.get("theme") == "dark"
+        )
 
     def done(self, result: int) -> None:
         self._clear_easel()

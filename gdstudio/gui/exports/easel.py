@@ -14,12 +14,14 @@ from gdstudio.core.work import work_after
 from gdstudio.document.arithmetic import number
 from gdstudio.document.exporting import Shot
 from gdstudio.document.timeline import Timeline
+from gdstudio.files.project import NO_CHOICE
 from gdstudio.gui import theme
 from gdstudio.gui.exports.figure import BUILDERS, Figure
 from gdstudio.gui.exports.legend import Legend
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
 from gdstudio.gui.worker import Worker
+from gdstudio.lessons.scenes import is_walk
 
 # Plots are laid out as if on a small screen and then enlarged, which gives a slide its large type.
 # This is the width of that screen at 16:9, by the number of plots.
@@ -34,7 +36,11 @@ class Easel(QWidget):
         super().__init__()
         self.shot, self.timeline = shot, Timeline(shot.snapshot, shot.view.unit)
         # A picture of some moment along the way has to say which.
-        self._has_readout = animated or shot.view.cursor < self.timeline.ready
+        scene = shot.snapshot.project.scene
+        midway = shot.view.cursor < self.timeline.ready and not is_walk(
+            scene.card if scene else None, shot.view
+        )
+        self._has_readout = animated or midway
         self.scale = math.sqrt(math.prod(shot.size) * 16 / 9) / _LAYOUT_WIDTHS[len(shot.plots)]
         self.page = QSize(*(int(side / self.scale) for side in shot.size))
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
@@ -45,13 +51,15 @@ class Easel(QWidget):
         self._studio = studio = Studio(self, shot.snapshot.project)
         studio.view = replace(
             shot.view,
+            # A film gives the answer to a prediction away by itself.
+            answer=NO_CHOICE if animated else shot.view.answer,
             relief=shot.view.relief and shot.plot == "all",
             sweep=(shot.view.sweep or "alpha") if "sweep" in shot.plots else None,
         )
         built = [BUILDERS[name](studio) for name in shot.plots]
         for widget in built:
             widget.setParent(self)
-        studio.snapshot = shot.snapshot
+        studio.snapshot, studio.finding = shot.snapshot, shot.finding
         studio.set_view()
         self.show()
         self.figures = [Figure(widget, shot.snapshot) for widget in built]

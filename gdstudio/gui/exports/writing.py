@@ -44,7 +44,7 @@ def _report(shot: Shot, progress: Progress) -> str:
     elif view.relief and "cost" in names:
         names.insert(names.index("cost") + 1, "3d")
     for index, name in enumerate(filter(plots_offered(snapshot, view).__contains__, names)):
-        with closing(Easel(Shot(snapshot, view, name))) as easel:
+        with closing(Easel(Shot(snapshot, view, name, finding=shot.finding))) as easel:
             easel.settle(partial(progress, index / len(names)))
             figures.append(Illustration(pictures.svg(easel), easel.summary))
     return report_html(snapshot, figures)

@@ -2,24 +2,27 @@
 
 from collections.abc import Callable
 
+from PySide6.QtWidgets import QWidget
+
 from gdstudio.document.document import Document
 from gdstudio.files.project import NO_CHOICE, Project, View
+from gdstudio.gui.dialogs.messages import Button, ask
 from gdstudio.gui.file_actions import FileActions
 from gdstudio.gui.studio import Studio
+from gdstudio.gui.widgets.text_field import finish_typing
 from gdstudio.lessons import scenes
 
 
 class LessonActions:
-    def __init__(self, studio: Studio, files: FileActions) -> None:
-        self._studio, self._files = studio, files
+    def __init__(self, window: QWidget, studio: Studio, files: FileActions) -> None:
+        self._window, self._studio, self._files = window, studio, files
 
     def open_built_in(self, name: str) -> None:
         from gdstudio.lessons.catalogue import load_lesson
 
         if self._files.may_discard():
             project = load_lesson(name)
-            view = scenes.opening_view(project.lesson.scenes[0])
-            self._studio.open(Document(project, built_in=name), view)
+            self._studio.open(Document(project, built_in=name), project.lesson.scenes[0].view)
 
     def neighbour(self, by: int) -> str | None:
         """The built-in lesson that comes this far after the open one."""
@@ -33,8 +36,12 @@ class LessonActions:
 
     def forward(self) -> None:
         """As on a clicker: reveal the answer if one is due, else turn the page."""
-        studio, project = self._studio, self._studio.project
-        if project.scene and scenes.is_predicting(project.scene.card, studio.view_to_save):
+        project = self._studio.project
+        if (
+            project.scene
+            and project.scene.card.question
+            and self._studio.view_to_save.answer is None
+        ):
             self.answer(NO_CHOICE)
         elif project.place + 1 < len(project.lesson.scenes):
             self.go_to(project.place + 1)
@@ -50,14 +57,24 @@ class LessonActions:
                 self.go_to(len(self._studio.project.lesson.scenes) - 1)
 
     def go_to(self, place: int) -> None:
-        self._studio.turn_to(scenes.go_to(self._studio.project, place))
+        finish_typing()
+        studio = self._studio
+        if self._would_lose_work():
+            answer = ask(
+                self._window,
+                "Keep what is on screen as a new scene?",
+                "It differs from this scene, and the next one will take its place.",
+                Button.Yes | Button.No | Button.Cancel,
+                Button.Yes,
+            )
+            place += answer == Button.Yes and place > studio.project.place
+            if answer != Button.No and not (answer == Button.Yes and self._keep(scenes.capture)):
+                studio.project_changed.emit()  # puts the list of scenes back
+                return
+        studio.turn_to(scenes.go_to(studio.project, place))
 
     def answer(self, choice: int) -> None:
-        studio, player = self._studio, self._studio.player
-        studio.set_view(answer=choice)
-        watchable = studio.card is not None and "playback" in studio.card.controls
-        if watchable and not (player.at_end or player.playing):
-            player.toggle()
+        self._studio.reveal(choice)
 
     def toggle_editor(self) -> None:
         self._studio.authoring = not self._studio.authoring
@@ -65,16 +82,25 @@ class LessonActions:
 
     def capture(self) -> None:
         self._studio.authoring = True
-        self._keep_screen(scenes.capture)
+        self._keep(scenes.capture)
 
     def recapture(self) -> None:
-        self._keep_screen(scenes.recapture)
+        self._keep(scenes.recapture)
 
     def remove(self) -> None:
         if self._studio.project.scene:
             self._studio.turn_to(scenes.remove(self._studio.project))
 
-    def _keep_screen(self, keep: Callable[[Project, View], Project]) -> None:
+    def _would_lose_work(self) -> bool:
+        """Data of one's own are work. Settings are too, but only for someone writing the lesson."""
+        project = self._studio.project
+        if self._studio.authoring:
+            return not scenes.is_at_scene(project)
+        return project.scene is not None and project.data not in (None, project.scene.setup.data)
+
+    def _keep(self, keep: Callable[[Project, View], Project]) -> bool:
+        finish_typing()
         view = self._studio.view_to_save
-        if self._studio.edit(lambda project: keep(project, view)):
-            self._studio.set_view(answer=None)
+        if kept := self._studio.edit(lambda project: keep(project, view)):
+            self._studio.set_view(answer=None, cursor=view.cursor)
+        return kept

@@ -109,7 +109,6 @@ class CardForm(QWidget):
         self.at_most.show_text(self._goal_text)
         if card.question:
             self.right.setVisible(bool(card.question.choices))
-            select(self.right, str(card.question.right))
 
     def _fill(self, card: Card) -> None:
         question, goal = card.question or Question(""), card.goal or Goal("final-cost", 1)
@@ -128,6 +127,7 @@ class CardForm(QWidget):
             switch.setChecked(name in card.controls)
         self.asks.setChecked(card.question is not None)
         self.aims.setChecked(card.goal is not None)
+        select(self.right, str(question.right))
         select(self.measure, goal.measure)
 
     def _box(self, name: str, hint: str, height: int) -> QPlainTextEdit:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from gdstudio.files.project import TILES, Tile
+from gdstudio.document.topics import tiles_available, tiles_shown
+from gdstudio.files.project import Tile
 from gdstudio.gui import theme
 from gdstudio.gui.panels.plot_panel import PlotPanel
 from gdstudio.gui.panels.tile_frame import TileFrame
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 GAP = 8
 _NARROWEST_LOSS = 270
+_AT_FIRST: list[Tile] = ["fit", "cost", "loss"]
 _ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 
 
@@ -62,15 +64,13 @@ class Board(QWidget):
 
     @property
     def available(self) -> list[Tile]:
-        """The tiles that the view allows and that have something to show."""
-        view, topics = self._studio.view, self._studio.topics
-        tiles = [tile for tile in TILES if tile in view.tiles and (tile != "side" or topics)]
-        return tiles or ["loss"]
+        snapshot = self._studio.snapshot
+        return tiles_available(snapshot, self._studio.view) if snapshot else _AT_FIRST
 
     @property
     def shown(self) -> list[Tile]:
-        enlarged = self._studio.view.enlarged
-        return [enlarged] if enlarged in self.available else self.available
+        snapshot = self._studio.snapshot
+        return tiles_shown(snapshot, self._studio.view) if snapshot else _AT_FIRST
 
     def enlarge_next(self) -> None:
         """Each tile alone in turn, and then all again."""

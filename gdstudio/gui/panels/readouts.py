@@ -86,8 +86,9 @@ class Readouts(QWidget):
         gap = min(max(self.width() - sum(widths), 0) // (len(widths) + 1), 60)
         self._widths = [width + gap for width in widths]
         self._widths[place] += self.width() - sum(self._widths)
-        explain(self, f"At the last step, {last[stretchy]}")
-        self.setAccessibleDescription(f"At the last step, {last[stretchy]}")
+        ending = f"At the last step, {last[stretchy]}" if snapshot.shows_ahead(view) else ""
+        explain(self, ending)
+        self.setAccessibleDescription(ending)
         self._follow_cursor()
         self.update()
 

@@ -87,7 +87,7 @@ class ReliefPanel(QWidget):
                     head if player.has_begun(each.run) else None,
                     theme.current().run_colour(each.look),
                     theme.run_shape(each.look),
-                    space.view.show_ahead,
+                    space.snapshot.shows_ahead(space.view),
                 )
             )
         self.relief.show_paths(paths)

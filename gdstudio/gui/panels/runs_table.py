@@ -54,6 +54,8 @@ class RunsTable(FiguresTable):
 
     def _figures(self, snapshot: Snapshot, index: int) -> list[str]:
         run = snapshot.runs[index]
+        if snapshot.keeps_secret(self._studio.view):
+            return ["?"] * 3
         if not run.trace.finished:
             return ["…"] * 3
         steps, work = run.steps_to_one_percent, "–" if run.distance is None else "never"

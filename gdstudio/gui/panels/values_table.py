@@ -33,7 +33,7 @@ class ValuesTable(FiguresTable):
             snapshot.problem,
             self._studio.player.step_of(snapshot.run),
         )
-        exact = problem.exact(run.trace.thetas[-1])
+        exact = problem.exact(run.trace.thetas[-1]) if self._studio.view.show_best else None
         columns = [run.trace.thetas[step], run.theta_at(step), *([] if exact is None else [exact])]
         self.setColumnHidden(1, run.scale == "none")
         self.setColumnHidden(3, exact is None)

@@ -96,7 +96,8 @@ class VerdictBar(QWidget):
 
     def _should_withhold(self) -> bool:
         studio = self._studio
-        return studio.predicting or not (studio.view.show_ahead or studio.player.at_end)
+        shows_ahead = not studio.snapshot or studio.snapshot.shows_ahead(studio.view)
+        return studio.predicting or not (shows_ahead or studio.player.at_end)
 
     def _reveal_at_end(self) -> None:
         if self._withheld != self._should_withhold():

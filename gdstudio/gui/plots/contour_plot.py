@@ -98,7 +98,7 @@ class ContourPlot(Plot):
             run, key = each.run, _trail_key(space, canvas, each)
             trail = earlier.get(key) or Trail(canvas, each.look, not run.plan.batches.whole)
             pixels = partial(_pixels, space, canvas, run)
-            trail.move_to(pixels, player.step_of(run), run.steps, space.view.show_ahead)
+            trail.move_to(pixels, player.step_of(run), run.steps, snapshot.shows_ahead(space.view))
             self._trails[key] = trail
         return list(self._trails.values())
 

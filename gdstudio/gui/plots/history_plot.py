@@ -64,7 +64,7 @@ class HistoryPlot(Plot):
             else:
                 series = self.series(snapshot, each)
                 curves = Curves(canvas, each.run.plan, view.unit, self._across, series)
-            curves.move_to(self.studio.player.step_of(each.run), view.show_ahead)
+            curves.move_to(self.studio.player.step_of(each.run), snapshot.shows_ahead(view))
             self._curves[key] = each, curves
         return [curves for _, curves in self._curves.values()]
 

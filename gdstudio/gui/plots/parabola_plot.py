@@ -44,7 +44,7 @@ class ParabolaPlot(Plot):
         )
 
     def still_key(self, snapshot: Snapshot) -> Hashable:
-        return snapshot.problem, self.studio.view.show_best
+        return snapshot.problem, self.studio.view.show_best, self.studio.view.blindfold
 
     def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         space, colours = Space(snapshot, self.studio.view), theme.current()

@@ -36,6 +36,7 @@ from gdstudio.gui.widgets.key import KeyEntry
 
 Drag = Callable[[QPointF], None]
 GRIP_PIXELS = 13  # how near the mouse must come to pick something
+_SECRET = "What happens next is hidden until the prediction is made."
 _TOP_MARGIN = 8
 _CATCH_UP_SECONDS = 0.005
 _TITLED_HEIGHT = 130  # a shorter plot needs the room of its lower title
@@ -236,7 +237,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._axes, self.canvas, self._backdrop_key, self._stale = axes, canvas, key, False
         self.prepare(snapshot, canvas)
         self._advance(snapshot, canvas)
-        self.setAccessibleDescription(self.summary(snapshot))
+        secret = snapshot.keeps_secret(self.studio.view)
+        self.setAccessibleDescription(_SECRET if secret else self.summary(snapshot))
         self.presented.emit()
 
     def _lay_out(self, axes: Axes) -> Canvas:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,12 +18,6 @@ if TYPE_CHECKING:
 _EARLY_ROWS, _SPREAD_ROWS = 150, 250  # of a long path, these are drawn
 _MOST_MARKERS = 40
 _DASH_PIXELS = 14
-
-_findings: "WeakKeyDictionary[Studio, Finding | None]" = WeakKeyDictionary()
-
-
-def lay_over(studio: Studio, finding: "Finding | None") -> None:
-    _findings[studio] = finding
 
 
 def marks(studio: Studio, canvas: Canvas, place: Callable[[Floats], Floats]) -> list[Mark]:
@@ -75,5 +68,5 @@ def summary(studio: Studio) -> str:
 
 
 def _current(studio: Studio) -> "Finding | None":
-    finding, snapshot = _findings.get(studio), studio.snapshot
+    finding, snapshot = studio.finding, studio.snapshot
     return finding if finding and snapshot and finding.attempt.plan is snapshot.run.plan else None

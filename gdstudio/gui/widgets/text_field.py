@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QApplication, QGraphicsView, QLineEdit
 
 
 class TextField(QLineEdit):
@@ -36,3 +36,13 @@ class TextField(QLineEdit):
             self.setText(self._shown)  # stands if the typed value is refused
             self.entered.emit(typed.strip())
         self.setModified(False)
+
+
+def finish_typing() -> None:
+    """A value typed without Enter counts too."""
+    # In presenter mode the field is magnified, and its magnifier holds the focus for it.
+    if isinstance(field := QApplication.focusWidget(), QLineEdit | QGraphicsView):
+        field.clearFocus()
+        if isinstance(field, QGraphicsView):
+            field.scene().clearFocus()
+            field.setFocus()
