@@ -3,8 +3,10 @@
 SOAK_ACTIONS=20000 SOAK_MINUTES=30 SOAK_SEED=1 pytest -s tests/gui/test_soak.py
 """
 
+import ctypes
 import gc
 import os
+import platform
 import time
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -25,6 +27,8 @@ SEED = int(os.environ.get("SOAK_SEED", 1))
 def census():
     QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
     gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)  # so that what has been freed is not counted
     windows = QApplication.topLevelWidgets()
     status = Path("/proc/self/statm")
     return {
@@ -57,7 +61,7 @@ def test_random_actions_break_nothing(qtbot, tmp_path, monkeypatch):
         opening(studio, document, view)
 
     monkeypatch.setattr(Studio, "open", note_start)
-    before, checks = census(), 0
+    before, checks, counts = census(), 0, []
     monkey = Monkey(qtbot, tmp_path, SEED)
     try:
         for count in range(1, ACTIONS + 1):
@@ -76,12 +80,16 @@ def test_random_actions_break_nothing(qtbot, tmp_path, monkeypatch):
             if count % 50 == 0 and app.studio.document in starts:
                 invariants.undoing_everything_restores(app, starts[app.studio.document])
             if count % 2000 == 0:
-                print(f"{count:,} actions, {checks:,} checks:", census())
+                app.window.files.new()  # so that each count is of a like project
+                app.settle()
+                counts.append(census())
+                print(f"{count:,} actions, {checks:,} checks:", counts[-1])
     except BaseException as error:
         error.add_note(f"Action {count} of seed {SEED}, after {list(monkey.recent)}")
         raise
     finally:
         monkey.leave()
+    assert not counts or counts[-1]["MB"] < counts[0]["MB"] + 100
     assert checks > ACTIONS / 16
     assert census()["widgets"] == before["widgets"], QApplication.topLevelWidgets()
 
