@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QFrame, QGraphicsProxyWidget, QGraphicsScene, QGraphicsView, QWidget
 
 from gdstudio.gui import theme
+from gdstudio.gui.widgets.basics import column
 
 # The stage is laid out in at least this room, whatever the screen, so type is always as large a
 # share of the picture at 4K as at 1024×768.
@@ -30,18 +31,23 @@ class Magnifier(QGraphicsView):
         self.setRenderHint(QPainter.RenderHint.TextAntialiasing)
         self.setAcceptDrops(False)  # files dropped here are for the window
         self.setAccessibleName("Presentation")
-        stage.setParent(None)
+        # PySide never lets go of a widget that has left a proxy, so the stage rides in a holder.
+        self._stage, self._holder = stage, QWidget()
+        self._holder.setLayout(column(stage))
         # Not `addWidget`: when that proxy goes, PySide takes the stage's menu items for dead.
-        self._stage, self._proxy = stage, QGraphicsProxyWidget()
-        self._proxy.setWidget(stage)
+        self._proxy = QGraphicsProxyWidget()
+        self._proxy.setWidget(self._holder)
         self.scene().addItem(self._proxy)
-        stage.show()
+        self._holder.show()
+        self._holder.setFocus()
 
-    def release(self) -> None:
-        """Hand the stage back, at its own size."""
-        self._stage.hide()
+    def release(self, new_parent: QWidget) -> None:
+        """Hand the stage back, and go."""
+        self._holder.hide()
         self._proxy.setWidget(None)  # type: ignore[arg-type]
-        self._stage.setProperty(theme.MAGNIFICATION, None)
+        self._stage.setParent(new_parent)
+        self._holder.deleteLater()
+        self.deleteLater()
 
     def event(self, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent):
@@ -59,7 +65,7 @@ class Magnifier(QGraphicsView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         zoom = min(self.width() / _WIDTH, self.height() / _HEIGHT)
         width, height = round(self.width() / zoom), round(self.height() / zoom)
-        self._stage.setProperty(theme.MAGNIFICATION, zoom)
+        self._holder.setProperty(theme.MAGNIFICATION, zoom)
         self.setTransform(QTransform.fromScale(zoom, zoom))
         self.setSceneRect(0, 0, width - 1, height - 1)
         self._proxy.setGeometry(0, 0, width, height)
@@ -67,7 +73,7 @@ class Magnifier(QGraphicsView):
 
     def _move_focus(self, onward: Callable[[QWidget], QWidget | None]) -> None:
         """Round and round, where Qt would stop at the last magnified control."""
-        start = self._stage.focusWidget() or self._stage
+        start = self._holder.focusWidget() or self._holder
         widget = onward(start)
         while widget and widget is not start:
             takes_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()

@@ -118,6 +118,7 @@ class Menus(QObject):
         self._add(menu, "Skip back", lambda: player.scrub(player.share - 0.05), "Ctrl+Left")
         self._add(menu, "Reset", lambda: player.scrub(0), "Home", "R")
         self._add(menu, "Go to the end", lambda: player.scrub(1), "End")
+        self._moving = menu.actions()
         menu.addSeparator()
         self._add(menu, "Faster", lambda: player.change_speed(1), "]")
         self._add(menu, "Slower", lambda: player.change_speed(-1), "[")
@@ -240,6 +241,8 @@ class Menus(QObject):
         self.actions["Redo"].setEnabled(self._studio.document.can_redo)
         self.actions["Cancel computing"].setEnabled(self._studio.computing)
         self.actions["Choose columns…"].setEnabled(self._window.files.can_choose_columns)
+        for action in self._moving:  # a scene without the buttons is not meant to be played
+            action.setEnabled(self._window.stage.offers_playback)
         # Escape belongs to one action at a time, or Qt would give it to neither.
         narrowed = self._window.presenting or self._studio.view.enlarged is not None
         self.actions["Back to the usual view"].setEnabled(narrowed and not self._studio.computing)

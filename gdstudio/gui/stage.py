@@ -95,6 +95,10 @@ class Stage(QWidget):
         self._verdict_card.setVisible(playback)
         self._playing.setVisible(not (as_scene and is_walk(scene, studio.view)))
 
+    @property
+    def offers_playback(self) -> bool:
+        return not self.transport.isHidden()
+
     def _size_verdict(self) -> None:
         crowded = self.width() < 900 and not self._studio.card  # by the fixes' buttons
         self.verdict.setFixedHeight(52 if crowded else 38)

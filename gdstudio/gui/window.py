@@ -83,8 +83,7 @@ class Window(QMainWindow):
 
         self.takeCentralWidget()
         if magnifier := self._magnifier:
-            magnifier.release()
-            magnifier.deleteLater()
+            magnifier.release(self)
         self._magnifier = None if magnifier else Magnifier(self.stage)
         self.setCentralWidget(self._magnifier or self.stage)
         self.stage.show()

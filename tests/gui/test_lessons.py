@@ -109,7 +109,8 @@ def test_walking_blindfolded(teach):
     app.click_on(plot, 0, 0)  # far away, so one stride towards it
     assert app.studio.view.footsteps[0] == pytest.approx((-3, 0), abs=0.03)
     assert panel.goal.detail.text().startswith("Yours is 9")
-    app.press("Shift+Right")
+    app.press("Shift+Right", "End")
+    assert app.player.position == 0
     assert not foggy(-2, 0.4) and foggy(0, 0)
     assert panel.goal.detail.text().startswith("Done")
     assert "height at step 2 is" in plot.accessibleDescription()

@@ -1,5 +1,8 @@
+import gc
+import weakref
+
 import pytest
-from driver import LEFT, pixels, spot
+from driver import LEFT, Driver, pixels, spot
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QAccessible, QColor
 from PySide6.QtTest import QTest
@@ -19,7 +22,7 @@ def present(app, width, height):
 
 def on_screen(app, widget, point):
     """Where a point of a magnified widget is, in the view that magnifies it."""
-    return app.window.centralWidget().mapFromScene(widget.mapTo(app.window.stage, point))
+    return app.window.centralWidget().mapFromScene(widget.mapTo(app.window.stage.window(), point))
 
 
 @pytest.mark.parametrize(("width", "height"), [(1024, 768), (1280, 720), (3840, 2160)])
@@ -75,6 +78,18 @@ def test_menus_in_the_stage_outlive_a_presentation(app):
     QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
     app.board.side.inside.switches["squares"].trigger()
     assert "squares" in app.studio.view.layers
+
+
+def test_a_window_that_has_presented_can_be_freed(qtbot):
+    app = Driver(qtbot)
+    app.press("F5")
+    app.discard_and_close()
+    app.window.deleteLater()
+    studio = weakref.ref(app.studio)
+    del app
+    QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
+    gc.collect()
+    assert studio() is None
 
 
 def luminance(colour):

@@ -14,7 +14,8 @@ from gdstudio.gui.plots.canvas import Canvas
 from gdstudio.gui.plots.contour_plot import ContourPlot
 from gdstudio.gui.plots.fog import Altimeter, Fog
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, arrows, joined
-from gdstudio.gui.plots.plot import Drag, Layer
+from gdstudio.gui.plots.mouse_view import Drag
+from gdstudio.gui.plots.plot import Layer
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import announce, button, label
 from gdstudio.gui.widgets.key import KeyEntry

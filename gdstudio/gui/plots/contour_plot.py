@@ -17,7 +17,8 @@ from gdstudio.gui.plots.canvas import Canvas, nearest
 from gdstudio.gui.plots.framing import SteadyFrame, frame_space
 from gdstudio.gui.plots.levels import bowl_tones, filled_levels, tones
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, Tag, joined
-from gdstudio.gui.plots.plot import GRIP_PIXELS, Axes, Drag, Layer, Plot
+from gdstudio.gui.plots.mouse_view import GRIP_PIXELS, Drag
+from gdstudio.gui.plots.plot import Axes, Layer, Plot
 from gdstudio.gui.plots.space import Space, Surveyor, grid_over
 from gdstudio.gui.plots.trail import SAMPLE_STEPS, Trail
 from gdstudio.gui.studio import Studio

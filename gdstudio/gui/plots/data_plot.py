@@ -17,7 +17,8 @@ from gdstudio.gui.plots.canvas import Canvas, nearest, padded
 from gdstudio.gui.plots.density import Density
 from gdstudio.gui.plots.framing import SteadyFrame
 from gdstudio.gui.plots.marks import Boxes, Dots, Lines, Mark, Tag, joined
-from gdstudio.gui.plots.plot import GRIP_PIXELS, Axes, Drag, Plot
+from gdstudio.gui.plots.mouse_view import GRIP_PIXELS, Drag
+from gdstudio.gui.plots.plot import Axes, Plot
 from gdstudio.gui.plots.point_editor import PointEditor
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry

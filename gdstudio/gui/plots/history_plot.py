@@ -12,7 +12,8 @@ from gdstudio.gui.plots.axis import Scale
 from gdstudio.gui.plots.canvas import Canvas
 from gdstudio.gui.plots.curve import Curves, Series
 from gdstudio.gui.plots.marks import Dots, Lines, Mark
-from gdstudio.gui.plots.plot import GRIP_PIXELS, Axes, Layer, Plot
+from gdstudio.gui.plots.mouse_view import GRIP_PIXELS
+from gdstudio.gui.plots.plot import Axes, Layer, Plot
 from gdstudio.gui.studio import Studio
 
 _LONG_RUN_STEPS = 1000  # on a plain axis, the descent of a longer run is a sliver at the left

@@ -13,7 +13,8 @@ from gdstudio.gui import theme
 from gdstudio.gui.plots import student_path
 from gdstudio.gui.plots.canvas import Canvas, nearest, padded
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, Tag, arrows, joined
-from gdstudio.gui.plots.plot import GRIP_PIXELS, Axes, Drag, Plot
+from gdstudio.gui.plots.mouse_view import GRIP_PIXELS, Drag
+from gdstudio.gui.plots.plot import Axes, Plot
 from gdstudio.gui.plots.space import Space
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry

@@ -7,16 +7,14 @@ For SVG and PDF, `draw` gives the same marks to a VectorPainter, past all those 
 """
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Protocol
 
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
-    QMouseEvent,
     QPainter,
     QPaintEvent,
     QPixmap,
@@ -30,12 +28,11 @@ from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import RIGHT_MARGIN, Axis, Scale
 from gdstudio.gui.plots.canvas import Canvas, Ranges
 from gdstudio.gui.plots.marks import Mark
+from gdstudio.gui.plots.mouse_view import MouseView
 from gdstudio.gui.plots.vector import VectorPainter
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
 
-Drag = Callable[[QPointF], None]
-GRIP_PIXELS = 13  # how near the mouse must come to pick something
 _SECRET = "What happens next is hidden until the prediction is made."
 _TOP_MARGIN = 8
 _CATCH_UP_SECONDS = 0.005
@@ -63,23 +60,17 @@ class Axes:
     equal: bool = False  # whether a unit is as long across as up
 
 
-class Plot(pg.GraphicsView):  # type: ignore[misc]
-    """Not a PlotWidget, whose fifty hidden widgets would slow the launch and every restyling."""
-
+class Plot(MouseView):
     presented = Signal()
 
     def __init__(self, studio: Studio, key: str, title: str, *, grid: bool = True) -> None:
-        super().__init__(background=None)
-        self.studio, self.key = studio, key
-        self.canvas: Canvas | None = None
+        super().__init__(studio, key)
         self._axes: Axes | None = None
         self._backdrop: QPixmap | None = None
         self._backdrop_key: Hashable = None
         self._layers: list[Layer] = []
         self._marks: list[Mark] = []
         self._stale = True
-        self._drag: Drag | None = None
-        self._pressed_at = QPointF()
 
         self.setAccessibleName(title)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -91,10 +82,6 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().setAutoFillBackground(False)
         self.setMinimumSize(120, 60)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.box = pg.ViewBox(enableMenu=False)
-        self.box.disableAutoRange()
-        self.box.sigRangeChangedManually.connect(self._remember_zoom)
-        self.addItem(self.box)
         self.sides = {side: Axis(side) for side in ("left", "bottom")}
         for side in self.sides.values():
             side.linkToView(self.box)
@@ -134,26 +121,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """What the plot shows, for someone who cannot see it."""
         return ""
 
-    def drag_from(self, pixel: QPointF) -> Drag | None:
-        """What dragging from here would do, if not pan."""
-        return None
-
-    def click(self, pixel: QPointF, button: Qt.MouseButton) -> None:
-        pass
-
-    def hover(self, pixel: QPointF | None) -> None:
-        pass
-
     # Drawing.
 
     @property
     def settled(self) -> bool:
         """Whether the picture is complete."""
         return not self.isVisible() or not (self._stale or self._catching_up.isActive())
-
-    @property
-    def dragging(self) -> bool:
-        return self._drag is not None
 
     def present(self) -> None:
         """Anything may have changed. The work waits for the next paint, so bursts cost nothing."""
@@ -224,7 +197,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         return [layer.update() for layer in self._layers] + [mark.rect for mark in changed]
 
     def _prepare(self, snapshot: Snapshot) -> None:
-        axes = self._axes if self._drag and self._axes else self.axes(snapshot)
+        axes = self._axes if self.dragging and self._axes else self.axes(snapshot)
         canvas = self._lay_out(axes)
         key = (axes, canvas, self.size().toTuple(), theme.current(), self.still_key(snapshot))
         if key != self._backdrop_key:
@@ -282,59 +255,6 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         painter.setClipRect(canvas.rect)
         for mark in marks:
             mark.draw(painter)
-
-    # The mouse.
-
-    def set_zoom(self, left: float, right: float, bottom: float, top: float) -> None:
-        """Ignored where the range is too narrow or too wide for floats to draw."""
-        sides = (left, right), (bottom, top)
-        if all(1e-10 * max(abs(a), abs(b), 1e-90) < b - a < 1e100 for a, b in sides):
-            zoom = float(left), float(right), float(bottom), float(top)
-            self.studio.set_view(zooms=self.studio.view.zooms | {self.key: zoom})
-        self.present()
-
-    def _remember_zoom(self) -> None:
-        across, up = self.box.viewRange()
-        self.set_zoom(*across, *up)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = event.position()
-        self.window().setFocus()  # hands the arrow keys back from any text field
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._drag = self.drag_from(event.position())
-            if not self._drag:
-                super().mousePressEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._drag:
-            self._drag(event.position())
-            return
-        super().mouseMoveEvent(event)
-        if not event.buttons():
-            draggable = self.drag_from(event.position()) is not None
-            shape = Qt.CursorShape.OpenHandCursor if draggable else Qt.CursorShape.ArrowCursor
-            self.viewport().setCursor(shape)
-            inside = self.canvas and self.canvas.rect.contains(event.position().toPoint())
-            self.hover(event.position() if inside else None)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._drag:
-            self._drag = None
-            self.studio.end_gesture()
-            self.present()
-            return
-        if event.button() == Qt.MouseButton.LeftButton:
-            super().mouseReleaseEvent(event)
-        still = (event.position() - self._pressed_at).manhattanLength() < 5
-        if still and self.canvas and self.canvas.rect.contains(event.position().toPoint()):
-            self.click(event.position(), event.button())
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self._drag = self.drag_from(event.position())
-
-    def leaveEvent(self, event: QEvent) -> None:
-        super().leaveEvent(event)
-        self.hover(None)
 
 
 def _draw_title(painter: QPainter, text: str, x: float, y: float, room: int, turn: float) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF
 from gdstudio.core.dataset import Dataset
 from gdstudio.document import data_edits
 from gdstudio.gui.plots.canvas import Canvas, nearest
-from gdstudio.gui.plots.plot import GRIP_PIXELS, Drag
+from gdstudio.gui.plots.mouse_view import GRIP_PIXELS, Drag
 from gdstudio.gui.studio import Studio
 
 
