@@ -33,7 +33,8 @@ class Magnifier(QGraphicsView):
         self.setAccessibleName("Presentation")
         # PySide never lets go of a widget that has left a proxy, so the stage rides in a holder.
         self._stage, self._holder = stage, QWidget()
-        self._holder.setLayout(column(stage))
+        self._holder.setLayout(layout := column())
+        layout.addWidget(stage)  # only now, or the layout would keep a hold on it too
         # Not `addWidget`: when that proxy goes, PySide takes the stage's menu items for dead.
         self._proxy = QGraphicsProxyWidget()
         self._proxy.setWidget(self._holder)

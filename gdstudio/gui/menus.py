@@ -17,6 +17,7 @@ from gdstudio.files.project import Layer
 from gdstudio.gui import preferences
 from gdstudio.gui.dialogs.messages import tell
 from gdstudio.gui.plots.history_plot import uses_log_work
+from gdstudio.gui.widgets.basics import menu_item
 
 if TYPE_CHECKING:
     from gdstudio.gui.window import Window
@@ -183,7 +184,7 @@ class Menus(QObject):
             self._add(menu, "Third-party licences", lambda: QDesktopServices.openUrl(url))
 
     def _add(self, menu: QMenu, text: str, act: Callable[[], object], *keys: str) -> QAction:
-        action = self.actions[text] = menu.addAction(text)
+        action = self.actions[text] = menu_item(menu, text)
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.triggered.connect(lambda: act())
         if keys:

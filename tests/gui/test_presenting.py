@@ -56,6 +56,23 @@ def test_mouse_and_keys_work_while_presenting(app, tmp_path):
     assert app.settings.alpha == 0.33 and not app.studio.view.relief
 
 
+def test_a_magnified_plot_takes_clicks_and_pans(app):
+    present(app, 1920, 1080)
+    view, plot = app.window.centralWidget().viewport(), app.board.contour
+    QTest.mouseClick(view, LEFT, pos=on_screen(app, plot, spot(plot, *app.run.thetas[3])))
+    app.settle()
+    assert app.step == 3
+    left = plot.canvas.ranges[0]
+    first, *others = (on_screen(app, plot, spot(plot, x, 7)) for x in (6, 5, 4, 3))
+    QTest.mousePress(view, LEFT, pos=first)
+    for place in others:
+        app.qtbot.wait(20)  # pyqtgraph skips moves that come faster than a hand's
+        QTest.mouseMove(view, place)
+    QTest.mouseRelease(view, LEFT, pos=others[-1])
+    app.settle()
+    assert plot.canvas.ranges[0] == pytest.approx(left + 3, abs=0.2)
+
+
 def test_escape_steps_out_one_thing_at_a_time(app):
     app.window.resize(940, 600)
     size = app.window.size()

@@ -7,7 +7,16 @@ from gdstudio.core.kinds import Real
 from gdstudio.core.numbers import show_exactly
 from gdstudio.core.settings import SPECS
 from gdstudio.files.card import CONTROLS, MAX_TITLE_LENGTH, USUAL_CONTROLS, Card, Goal, Question
-from gdstudio.gui.widgets.basics import button, check_box, choice_box, column, label, row, select
+from gdstudio.gui.widgets.basics import (
+    button,
+    check_box,
+    choice_box,
+    column,
+    label,
+    menu_item,
+    row,
+    select,
+)
 from gdstudio.gui.widgets.text_field import TextField
 
 _MEASURES = {
@@ -39,8 +48,7 @@ class CardForm(QWidget):
         for name in (*USUAL_CONTROLS, *(n for n in CONTROLS if n not in USUAL_CONTROLS)):
             if name == "unit":
                 menu.addSeparator()
-            self.switches[name] = switch = menu.addAction(_CONTROL_NAMES[name])
-            switch.setCheckable(True)
+            self.switches[name] = switch = menu_item(menu, _CONTROL_NAMES[name], checkable=True)
             switch.triggered.connect(self._changed)
         self.controls.setMenu(menu)
 

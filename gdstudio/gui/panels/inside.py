@@ -11,7 +11,7 @@ from gdstudio.gui import theme
 from gdstudio.gui.panels.blackboard import Blackboard
 from gdstudio.gui.panels.epoch_strip import EpochStrip
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import button, choice_box, column, select
+from gdstudio.gui.widgets.basics import button, choice_box, column, menu_item, select
 
 _LAYERS: dict[Layer, str] = {
     "residuals": "Residuals",
@@ -39,9 +39,10 @@ class InsidePanel(QWidget):
             "Show…", lambda: None, "What to draw on the plots for this step.", "chip"
         )
         menu = QMenu(self.overlays)
-        self.switches = {layer: menu.addAction(text) for layer, text in _LAYERS.items()}
+        self.switches = {
+            layer: menu_item(menu, text, checkable=True) for layer, text in _LAYERS.items()
+        }
         for layer, action in self.switches.items():
-            action.setCheckable(True)
             action.triggered.connect(lambda _, layer=layer: studio.toggle_layer(layer))
         self.overlays.setMenu(menu)
         studio.changed.connect(self._refresh)

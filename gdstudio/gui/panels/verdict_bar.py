@@ -78,7 +78,7 @@ class VerdictBar(QWidget):
             task = "Predict" if studio.view.answer is None else "Watch"
             self._say(task, f"The verdict appears {when}.")
         elif verdict.outcome == "Too slow" and self._meets_goal(snapshot.run):
-            self._say("Goal met", "More steps could lower the cost further.")
+            self._say("Goal met", "The run does what this scene asks.")
         else:
             self._fixes = self._fixes_for(snapshot.run, verdict)
             for widget, fix in zip(self.fix_buttons, self._fixes, strict=False):

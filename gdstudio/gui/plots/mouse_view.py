@@ -63,6 +63,7 @@ class MouseView(pg.GraphicsView):  # type: ignore[misc]
             self._drag = self.drag_from(event.position())
             if not self._drag:
                 super().mousePressEvent(event)
+        event.accept()  # or, when magnified, the moves and the release would never come
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag:

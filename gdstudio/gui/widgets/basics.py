@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import (
     QAccessible,
     QAccessibleAnnouncementEvent,
+    QAction,
     QColor,
     QKeyEvent,
     QPainter,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -112,6 +114,13 @@ def choice_box(name: str, choices: dict[str, str], choose: Callable[[str], objec
         widget.addItem(text, value)
     widget.activated.connect(lambda: choose(widget.currentData()))
     return widget
+
+
+def menu_item(menu: QMenu, text: str, *, checkable: bool = False) -> QAction:
+    """One to keep. PySide can take those that `addAction` makes for deleted while they live."""
+    action = QAction(text, menu, checkable=checkable)
+    menu.addAction(action)
+    return action
 
 
 def select(box: QComboBox, value: object) -> None:
