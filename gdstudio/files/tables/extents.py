@@ -13,6 +13,9 @@ from zipfile import ZipFile
 _BLOCK_BYTES = 1 << 16
 _CELL_BYTES = 20
 _FILLED_XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>/]*>')
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s>/]")
+_SHARED_CELL = re.compile(rb'\bt="s"[^>]*>\s*<(?:\w+:)?v>(\d{1,9})<')
+_LONG_TEXT_BYTES = 200
 
 
 class Extent(NamedTuple):
@@ -23,21 +26,33 @@ class Extent(NamedTuple):
 
 def extents(archive: ZipFile) -> Iterator[Extent]:
     """How far a sheet has reached so far, block by block."""
+    long_texts = _long_shared_texts(archive)
     for name in archive.namelist():
         if "worksheets/" in name or name == "content.xml":
             with archive.open(name) as xml:
-                yield from _ods_extents(xml) if name == "content.xml" else _xlsx_extents(xml)
+                yield from (
+                    _ods_extents(xml) if name == "content.xml" else _xlsx_extents(xml, long_texts)
+                )
 
 
-def _xlsx_extents(xml: IO[bytes]) -> Iterator[Extent]:
-    rows, columns, block = 0, 0, b""
+def _long_shared_texts(archive: ZipFile) -> dict[int, int]:
+    """Their lengths by number. An .xlsx stores a text once, and calamine once for every use."""
+    names = [name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml")]
+    texts = _SHARED_TEXT.split(archive.read(names[0]))[1:] if names else []
+    return {number: len(text) for number, text in enumerate(texts) if len(text) > _LONG_TEXT_BYTES}
+
+
+def _xlsx_extents(xml: IO[bytes], long_texts: dict[int, int]) -> Iterator[Extent]:
+    rows, columns, size, block = 0, 0, 0, b""
     while more := xml.read(_BLOCK_BYTES):
+        if long_texts:
+            size += sum(long_texts.get(int(number), 0) for number in _SHARED_CELL.findall(more))
         block = block[-200:] + more  # overlap, lest a tag be cut in two
         if found := _FILLED_XLSX_CELL.findall(block):
             letters, digits = zip(*found, strict=True)
             rows = max(rows, *map(int, digits))
             columns = max(columns, *map(_column_number, set(letters)))
-        yield Extent(rows, columns)
+        yield Extent(rows, columns, size)
 
 
 def _column_number(letters: bytes) -> int:

@@ -1,5 +1,8 @@
 """Rows that may not be data, and small files that stand for a great deal."""
 
+from zipfile import ZipFile
+
+import openpyxl
 import pytest
 from odf import opendocument, table
 
@@ -59,3 +62,26 @@ def test_repeated_cells_count_as_if_written_out(tmp_path, sheets, rows, word):
     book.save(str(path := tmp_path / "book.ods"))
     with pytest.raises(ValueError, match="MB is more than the limit"):
         read_table(path)
+
+
+@pytest.mark.parametrize("long_uses", [1, 60_000])
+def test_a_shared_text_counts_each_time_it_is_used(tmp_path, long_uses):
+    book = openpyxl.Workbook()
+    book.save(tmp_path / "empty.xlsx")
+    rows = "".join(
+        f'<row r="{n}"><c r="A{n}"><v>{n}</v></c>'
+        f'<c r="B{n}" t="s"><v>{int(n <= long_uses)}</v></c></row>'
+        for n in range(1, 60_001)
+    )
+    parts = {
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+        "xl/sharedStrings.xml": f"<sst><si><t>a</t></si><si><t>{'w' * 30_000}</t></si></sst>",
+    }
+    with ZipFile(tmp_path / "empty.xlsx") as empty, ZipFile(tmp_path / "a.xlsx", "w") as full:
+        for name, content in ({n: empty.read(n) for n in empty.namelist()} | parts).items():
+            full.writestr(name, content)
+    if long_uses == 1:
+        assert read_table(tmp_path / "a.xlsx").numeric[0]
+    else:
+        with pytest.raises(ValueError, match="MB is more than the limit"):
+            read_table(tmp_path / "a.xlsx")
