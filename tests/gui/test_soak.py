@@ -47,6 +47,7 @@ def come_to_rest(app):
     deadline = time.monotonic() + 1.5
     app.wait_until(lambda: app.window.settled or time.monotonic() > deadline)
     if rested := app.window.settled:
+        app.player.pause()  # a reveal begins to play only once its scene is up
         app.settle()
     else:
         app.window.files.new()
