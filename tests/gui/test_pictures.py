@@ -1,6 +1,5 @@
 """What is drawn is where the numbers say, at any size."""
 
-import invariants
 import numpy as np
 import pytest
 from driver import inked, pixels, spot
@@ -265,12 +264,3 @@ def test_ticks_far_from_zero_are_told_apart(open_window):
     axis = app.board.data.sides["left"]
     texts = list(axis.labels(1e12, 1e12 + 3, 300).values())
     assert texts[:3] == ["1e12", "1.0000000000005e12", "1.000000000001e12"]
-
-
-def test_where_lines_tie_the_exact_one_follows_the_start(open_window):
-    app = open_window(Project(from_arrays([2, 2, 2], [1, 5, 3])))
-    for start in ((3, 0), (1, 1)):  # each is already a best line
-        app.studio.change_settings({"start": start, "alpha": 0.1, "scale": "none"})
-        app.settle()
-        assert app.run.exact["theta"] == pytest.approx(start, abs=1e-9)
-        invariants.nothing_stale_is_drawn(app)

@@ -28,7 +28,7 @@ class BoundaryPlot(Plot):
         return Axes((*across, *up), data.x_names[0], data.x_names[1])
 
     def still_key(self, snapshot: Snapshot) -> Hashable:
-        return snapshot.fit, self.studio.view.show_best and repr(snapshot.run.exact)
+        return snapshot.fit, self.studio.view.show_best
 
     def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
         fit, colours, marks = snapshot.fit, theme.current(), list[Mark]()

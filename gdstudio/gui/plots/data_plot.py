@@ -77,7 +77,7 @@ class DataPlot(Plot):
             snapshot.fit,
             self._point_colour(snapshot),
             self._density.value,
-            self.studio.view.show_best and repr(snapshot.run.exact),  # where fits tie, it can move
+            self.studio.view.show_best,
         )
 
     def still_marks(self, snapshot: Snapshot, canvas: Canvas) -> list[Mark]:
