@@ -32,6 +32,7 @@ class Studio(QObject):
     project_changed = Signal()  # at once, on any edit
     changed = Signal()  # the snapshot or the view: time to draw
     refused = Signal(str)
+    let_go = Signal()  # a large problem is over: views out of sight must not keep it in memory
 
     def __init__(self, parent: QObject, project: Project) -> None:
         super().__init__(parent)
@@ -217,6 +218,8 @@ class Studio(QObject):
         if not snapshot:  # the worker is still planning
             return
         earlier, self.snapshot = self.snapshot, snapshot
+        if earlier and earlier.problem is not snapshot.problem and _is_large(earlier):
+            self.let_go.emit()
         if earlier and earlier.units != snapshot.units:
             self._drop_zooms({*self.view.zooms, *self._home_zooms})
         opening = None
@@ -261,6 +264,10 @@ class Studio(QObject):
         self.refused.emit(
             str(error) if isinstance(error, ValueError) else "there is too little memory"
         )
+
+
+def _is_large(snapshot: Snapshot) -> bool:
+    return any(max(run.rows, run.steps) > 100_000 for run in snapshot.runs)
 
 
 def _page(project: Project) -> tuple[int, View | None]:

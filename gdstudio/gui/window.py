@@ -17,7 +17,7 @@ from gdstudio.gui.run_actions import RunActions
 from gdstudio.gui.stage import Stage
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.icons import icon
-from gdstudio.gui.worker import Worker
+from gdstudio.gui.worker import Deferred, Worker
 
 if TYPE_CHECKING:
     from gdstudio.gui.magnifier import Magnifier
@@ -50,6 +50,7 @@ class Window(QMainWindow):
 
         self.studio.changed.connect(self.stage.transport.refresh)
         self.studio.project_changed.connect(self._show_title)
+        self.studio.let_go.connect(self._clear_deferred)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
         self.setWindowIcon(icon("gdstudio"))
         self.setAcceptDrops(True)
@@ -124,6 +125,10 @@ class Window(QMainWindow):
         self.recovery.close()
         for worker in self.findChildren(Worker):
             worker.close()
+
+    def _clear_deferred(self) -> None:
+        for deferred in self.parts(Deferred):
+            deferred.clear()
 
     def _show_title(self) -> None:
         document = self.studio.document

@@ -1,5 +1,8 @@
 """What is drawn is where the numbers say, at any size."""
 
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from driver import inked, pixels, spot
@@ -264,3 +267,24 @@ def test_ticks_far_from_zero_are_told_apart(open_window):
     axis = app.board.data.sides["left"]
     texts = list(axis.labels(1e12, 1e12 + 3, 300).values())
     assert texts[:3] == ["1e12", "1.0000000000005e12", "1.000000000001e12"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "view"),
+    [
+        ({"variant": "mini-batch"}, {"inside": True}),
+        ({"features": 2}, {"relief": True, "sweep": "alpha"}),
+        ({"features": 2, "model": "logistic"}, {"tab": "Parameters"}),
+        ({"model": "slope"}, {}),
+    ],
+)
+def test_views_out_of_sight_do_not_keep_large_data_in_memory(app, settings, view):
+    app.studio.change_settings({"points": 100_001, "epochs": 1, **settings})
+    app.studio.set_view(**view)
+    app.press("Right")
+    data = weakref.ref(app.studio.snapshot.fit.data)
+    app.studio.document.mark_saved(app.studio.project, None)
+    app.window.lessons.open_built_in("01-blindfold")
+    app.settle()
+    gc.collect()
+    assert data() is None

@@ -46,6 +46,7 @@ class InsidePanel(QWidget):
             action.triggered.connect(lambda _, layer=layer: studio.toggle_layer(layer))
         self.overlays.setMenu(menu)
         studio.changed.connect(self._refresh)
+        studio.let_go.connect(self._forget)
         studio.player.moved.connect(self._follow_cursor)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -53,6 +54,10 @@ class InsidePanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresh()
+
+    def _forget(self) -> None:
+        self._step = None
+        self.strip.show_step(None, 0)
 
     def _refresh(self) -> None:
         select(self.notation, self._studio.view.notation)

@@ -40,7 +40,11 @@ class ReliefPanel(QWidget):
         self.relief.rotated.connect(self._remember_angles)
         for signal in (studio.changed, self._surveyor.improved, self._paths.arrived):
             signal.connect(self._refresh)
+        studio.let_go.connect(self._forget)
         studio.player.moved.connect(self._follow_cursor)
+
+    def _forget(self) -> None:
+        self._surface_key = self._space = None
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

@@ -148,6 +148,10 @@ class ContourPlot(Plot):
             f"The path runs from ({start}) to ({end}).{minimum}{student_path.summary(self.studio)}"
         )
 
+    def forget(self) -> None:
+        super().forget()
+        self._trails, self._latest_space = {}, None
+
     def zoom(self, factor: float) -> None:
         """Shrink or grow the range in view, about the minimum."""
         if self.canvas and self.studio.snapshot and self.isVisible():

@@ -161,6 +161,10 @@ class DataPlot(Plot):
         points = count(snapshot.fit.rows, "point")
         return f"{points}. The fit ends at {snapshot.fit.written(snapshot.run.theta)}."
 
+    def forget(self) -> None:
+        super().forget()
+        self._last_density = None
+
     def drag_from(self, pixel: QPointF) -> Drag | None:
         snapshot, canvas = self.studio.snapshot, self.canvas
         if not snapshot or not canvas:

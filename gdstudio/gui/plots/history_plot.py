@@ -83,6 +83,10 @@ class HistoryPlot(Plot):
         cursor = np.array([[reached, canvas.rect.top(), reached, canvas.rect.bottom()]], float)
         return [Lines(cursor, colours.muted, 1, 0.6), *heads]
 
+    def forget(self) -> None:
+        super().forget()
+        self._curves = {}
+
     def click(self, pixel: QPointF, button: Qt.MouseButton) -> None:
         found = [(*curves.step_near(pixel), each) for each, curves in self._curves.values()]
         if found:

@@ -91,6 +91,7 @@ class Plot(MouseView):
         self._catching_up = QTimer(self, singleShot=True, interval=0)
         self._catching_up.timeout.connect(self.move_marks)
         studio.changed.connect(self.present)
+        studio.let_go.connect(self.forget)
         studio.player.moved.connect(self.move_marks)
 
     # What a kind of plot provides.
@@ -120,6 +121,10 @@ class Plot(MouseView):
     def summary(self, snapshot: Snapshot) -> str:
         """What the plot shows, for someone who cannot see it."""
         return ""
+
+    def forget(self) -> None:
+        """Drop whatever refers to the runs drawn so far."""
+        self._backdrop_key, self._layers, self._stale = None, [], True
 
     # Drawing.
 
