@@ -107,6 +107,7 @@ class Monkey:
         (action,) = self.random.choices(list(self._weights), list(self._weights.values()))
         self.recent.append([action.__name__])
         action()
+        QApplication.sendPostedEvents(None, QEvent.DeferredDelete)  # as the real event loop does
         QApplication.processEvents()
 
     def leave(self):

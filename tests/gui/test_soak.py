@@ -90,7 +90,8 @@ def test_random_actions_break_nothing(qtbot, tmp_path, monkeypatch):
         raise
     finally:
         monkey.leave()
-    assert not counts or counts[-1]["MB"] < counts[0]["MB"] + 100
+    # The first half fills the caches.
+    assert not counts or counts[-1]["MB"] < counts[(len(counts) - 1) // 2]["MB"] + 50
     assert checks > ACTIONS / 16
     assert census()["widgets"] == before["widgets"], QApplication.topLevelWidgets()
 
