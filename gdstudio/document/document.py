@@ -31,11 +31,10 @@ class Document:
     def modified(self) -> bool:
         """Turning a lesson's pages changes nothing, nor does trying a built-in one's controls."""
         project, saved = self.project, self._saved
-        if saved and project.scene and project.lesson == saved.lesson:
-            setup = project.scene.setup
-            if project.data is setup.data and (self.built_in or project.runs == setup.runs):
-                return False
-        return project != saved
+        if not (saved and project.scene and project.lesson == saved.lesson):
+            return project != saved
+        only_tried = bool(self.built_in) and project.data is project.scene.setup.data
+        return project != saved and not (project.is_at_scene or only_tried)
 
     @property
     def name(self) -> str:

@@ -73,14 +73,11 @@ class Snapshot:
         """Whether its costs measure the same thing as the selected run's."""
         return run.plan.problem.yardstick == self.problem.yardstick
 
-    def is_predicting(self, view: View) -> bool:
-        scene = self.project.scene
-        return scene is not None and scene.card.question is not None and view.answer is None
-
     def keeps_secret(self, view: View) -> bool:
         """Whether a prediction is due on what lies ahead, which nothing may then give away."""
-        run = self.run
-        return self.is_predicting(view) and view.cursor < work_after(run.plan, run.steps, view.unit)
+        if not self.project.is_predicting(view):
+            return False
+        return bool(view.cursor < work_after(self.run.plan, self.run.steps, view.unit))
 
     def shows_ahead(self, view: View) -> bool:
         """A scene with a question or a blindfold is there to be played, not seen at a glance."""

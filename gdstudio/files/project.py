@@ -98,6 +98,16 @@ class Project:
         return self.lesson.scenes[self.place] if self.lesson.scenes else None
 
     @property
+    def is_at_scene(self) -> bool:
+        """Whether the data and runs are just as the current scene has them."""
+        scene = self.scene
+        return scene is not None and self.data is scene.setup.data and self.runs == scene.setup.runs
+
+    def is_predicting(self, view: "View") -> bool:
+        scene = self.scene
+        return scene is not None and scene.card.question is not None and view.answer is None
+
+    @property
     def setup(self) -> "Project":
         """The data and runs alone."""
         return replace(self, lesson=Lesson(), place=0)

@@ -81,7 +81,7 @@ class Studio(QObject):
 
     @property
     def predicting(self) -> bool:
-        return self.snapshot is not None and self.snapshot.is_predicting(self.view)
+        return self.snapshot is not None and self.snapshot.project.is_predicting(self.view)
 
     @property
     def view_to_save(self) -> View:
@@ -140,10 +140,10 @@ class Studio(QObject):
 
     def reveal(self, choice: int) -> None:
         """Answer the scene's question, and play what happens."""
-        scene, waiting = self.project.scene, self._opening_view is not None
+        scene = self.project.scene
         self.set_view(answer=choice)
         if scene and "playback" in scene.card.controls:
-            self._plays_on_opening = waiting and self._opening_view is not None
+            self._plays_on_opening = self._opening_view is not None
             if not self._plays_on_opening:
                 self.player.play_on()
 

@@ -28,13 +28,7 @@ def view_from_file(project: Project, saved: View) -> View:
     """A lesson is handed on with its question open, however its author left it."""
     if not (scene := project.scene):
         return saved
-    return scene.view if is_at_scene(project) else _fresh(saved)
-
-
-def is_at_scene(project: Project) -> bool:
-    """Whether the data and runs are just as the current scene has them."""
-    setup = project.lesson.scenes[project.place].setup
-    return project.data is setup.data and project.runs == setup.runs
+    return scene.view if project.is_at_scene else _fresh(saved)
 
 
 def without_scene(view: View) -> View:

@@ -19,7 +19,7 @@ from gdstudio.gui import theme
 from gdstudio.gui.exports.figure import BUILDERS, Figure
 from gdstudio.gui.exports.legend import Legend
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.key import KeyEntry
+from gdstudio.gui.widgets.key import KeyEntry, run_entries
 from gdstudio.gui.worker import Worker
 from gdstudio.lessons.scenes import is_walk
 
@@ -125,13 +125,10 @@ class Easel(QWidget):
         return theme.using(theme.DARK if self.shot.dark else theme.LIGHT)
 
     def _run_entries(self) -> list[KeyEntry]:
-        snapshot, colour = self.shot.snapshot, theme.current().run_colour
+        snapshot = self.shot.snapshot
         if len(snapshot.runs) == 1 or self.shot.plot in ("parameters", "sweep"):
             return []  # those two show the selected run alone
-        return [
-            KeyEntry(snapshot.names[each.index], colour(each.look), theme.run_shape(each.look))
-            for each in sorted(snapshot.shown, key=lambda each: each.index)
-        ]
+        return run_entries(snapshot)
 
     def _draw_readout(self, painter: QPainter) -> None:
         snapshot, run = self.shot.snapshot, self.shot.snapshot.run

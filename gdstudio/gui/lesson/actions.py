@@ -37,11 +37,7 @@ class LessonActions:
     def forward(self) -> None:
         """As on a clicker: reveal the answer if one is due, else turn the page."""
         project = self._studio.project
-        if (
-            project.scene
-            and project.scene.card.question
-            and self._studio.view_to_save.answer is None
-        ):
+        if project.is_predicting(self._studio.view_to_save):
             self.answer(NO_CHOICE)
         elif project.place + 1 < len(project.lesson.scenes):
             self.go_to(project.place + 1)
@@ -67,8 +63,10 @@ class LessonActions:
                 Button.Yes | Button.No | Button.Cancel,
                 Button.Yes,
             )
-            place += answer == Button.Yes and place > studio.project.place
-            if answer != Button.No and not (answer == Button.Yes and self._keep(scenes.capture)):
+            if answer == Button.Yes:
+                place += place > studio.project.place  # the kept scene comes between
+            may_leave = self._keep(scenes.capture) if answer == Button.Yes else answer == Button.No
+            if not may_leave:
                 studio.project_changed.emit()  # puts the list of scenes back
                 return
         studio.turn_to(scenes.go_to(studio.project, place))
@@ -95,7 +93,7 @@ class LessonActions:
         """Data of one's own are work. Settings are too, but only for someone writing the lesson."""
         project = self._studio.project
         if self._studio.authoring:
-            return not scenes.is_at_scene(project)
+            return not project.is_at_scene
         return project.scene is not None and project.data not in (None, project.scene.setup.data)
 
     def _keep(self, keep: Callable[[Project, View], Project]) -> bool:

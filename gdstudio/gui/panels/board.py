@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from gdstudio.document.topics import tiles_available, tiles_shown
 from gdstudio.files.project import Tile
-from gdstudio.gui import theme
 from gdstudio.gui.panels.plot_panel import PlotPanel
 from gdstudio.gui.panels.tile_frame import TileFrame
 from gdstudio.gui.panels.upper_tiles import CostTile, FitTile
@@ -17,7 +16,7 @@ from gdstudio.gui.plots.loss_plot import LossPlot, can_log_cost
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import chip, column, label, row
 from gdstudio.gui.widgets.containers import card
-from gdstudio.gui.widgets.key import Key, KeyEntry
+from gdstudio.gui.widgets.key import Key, run_entries
 
 if TYPE_CHECKING:
     from gdstudio.gui.panels.side_panel import SidePanel
@@ -74,11 +73,9 @@ class Board(QWidget):
 
     def enlarge_next(self) -> None:
         """Each tile alone in turn, and then all again."""
-        turns: list[Tile | None] = [*self.available, None]
-        enlarged = self._studio.view.enlarged
-        self._studio.set_view(
-            enlarged=turns[turns[:-1].index(enlarged) + 1] if enlarged in turns[:-1] else turns[0]
-        )
+        tiles, enlarged = self.available, self._studio.view.enlarged
+        later = tiles[tiles.index(enlarged) + 1 :] if enlarged in tiles else tiles
+        self._studio.set_view(enlarged=later[0] if later else None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_room()
@@ -93,24 +90,17 @@ class Board(QWidget):
     def _refresh(self) -> None:
         if not (snapshot := self._studio.snapshot):
             return
-        view, colours = self._studio.view, theme.current()
+        view = self._studio.view
         self.log_cost.setEnabled(can_log_cost(snapshot))
         self.log_cost.setChecked(view.log_cost and can_log_cost(snapshot))
         self.log_work.setChecked(uses_log_work(self._studio))
-        self.run_key.show_entries(
-            [
-                KeyEntry(
-                    snapshot.names[s.index], colours.run_colour(s.look), theme.run_shape(s.look)
-                )
-                for s in sorted(snapshot.shown, key=lambda each: each.index)
-            ]
-        )
-        shown = self.shown
+        self.run_key.show_entries(run_entries(snapshot))
+        shown, several = self.shown, len(self.available) > 1
         if "side" in shown:
             self._built_side().show_tabs(list(self._studio.topics), view.tab)
         for tile, frame in self.frames.items():
             frame.setVisible(tile in shown)
-            frame.offer_switch(len(self.available) > 1, enlarged=len(shown) == 1)
+            frame.offer_switch(several, enlarged=len(shown) == 1)
         self._share_room()
 
     def _built_side(self) -> "SidePanel":

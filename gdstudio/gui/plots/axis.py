@@ -115,7 +115,7 @@ def _texts(values: list[float]) -> list[str]:
     # Enough digits to tell neighbours apart, and no more, or rounding errors would show.
     gap = min(np.diff(values), default=0)
     digits = int(np.clip(np.log10(largest / gap) + 2, 12, 16)) if largest < 1e20 * gap else 12
-    return [number(v, digits) if abs(v) < 1e9 else _short(v, digits) for v in values]
+    return [number(v, digits) if abs(v) < 1e9 else with_exponent(v, digits) for v in values]
 
 
 def _whole(value: float, *, grouped: bool) -> str:
@@ -124,6 +124,6 @@ def _whole(value: float, *, grouped: bool) -> str:
     return f"{value:,.0f}" if grouped else f"{value:.0f}"
 
 
-def _short(value: float, digits: int) -> str:
+def with_exponent(value: float, digits: int) -> str:
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     return f"{mantissa.rstrip('0').rstrip('.').replace('-', '−')}e{int(exponent)}"

@@ -32,7 +32,6 @@ _FAINT = 0.3  # the opacity of whatever lies ahead of the cursor
 class Relief(QWidget):
     """The ground and the paths have a sheet each, kept until it is out of date."""
 
-    GRID = GRID
     rotated = Signal()
 
     def __init__(self, parent: QWidget | None = None) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from gdstudio.core.arrays import Floats
 from gdstudio.document.arithmetic import number
 from gdstudio.gui import theme
-from gdstudio.gui.plots.axis import Scale
+from gdstudio.gui.plots.axis import Scale, with_exponent
 from gdstudio.gui.plots.camera import HEIGHT, Camera
 from gdstudio.gui.plots.marks import Lines, tint
 from gdstudio.gui.plots.terrain import Terrain
@@ -148,7 +148,4 @@ class Axes:
 
 def _text(value: float) -> str:
     """Short, since the margins are narrow."""
-    if abs(value) < 1e5:
-        return number(value, 12)
-    mantissa, exponent = f"{value:.11e}".split("e")
-    return f"{number(float(mantissa), 12)}e{int(exponent)}"
+    return number(value, 12) if abs(value) < 1e5 else with_exponent(value, 12)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.marks import Dots, Lines
 from gdstudio.gui.widgets.basics import explain, painting
@@ -18,6 +19,15 @@ class KeyEntry(NamedTuple):
     text: str
     colour: str = ""  # none: just a note
     swatch: str = ""  # "line", "dashes", "ring" or a marker's shape
+
+
+def run_entries(snapshot: Snapshot) -> list[KeyEntry]:
+    """The visible runs, in the project's order."""
+    colour = theme.current().run_colour
+    return [
+        KeyEntry(snapshot.names[each.index], colour(each.look), theme.run_shape(each.look))
+        for each in sorted(snapshot.shown, key=lambda each: each.index)
+    ]
 
 
 class Key(QWidget):
