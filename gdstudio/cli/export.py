@@ -116,11 +116,13 @@ def _cursor(step: str | None, snapshot: Snapshot, view: View) -> float:
 
 def _draw(path: Path, shot: Shot, report: Progress) -> None:
     from gdstudio.gui.app import application
-    from gdstudio.gui.exports.writing import write_drawn
+    from gdstudio.gui.exports.writing import draw, write
 
     application(unseen=True)
     with _interrupting_at(report) as checked:
-        write_drawn(path, shot, checked)
+        contents = draw(path.suffix.lower(), shot, checked)
+        checked(1)
+    write(path, contents)
 
 
 @contextmanager

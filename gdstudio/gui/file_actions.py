@@ -19,8 +19,8 @@ from gdstudio.document.document import Document
 from gdstudio.files.examples import EXAMPLES
 from gdstudio.files.project import SUFFIX, Project, View
 from gdstudio.gui import preferences
+from gdstudio.gui.dialogs.choosing import choose_new_file, file_in
 from gdstudio.gui.dialogs.messages import Button, ask, reporting
-from gdstudio.gui.dialogs.saving import choose_new_file
 from gdstudio.gui.dialogs.waiting import wait_for
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.text_field import finish_typing
@@ -66,9 +66,8 @@ class FileActions(QObject):
 
     def receive(self, offer: QMimeData | None) -> None:
         """Take a file or a table's text, pasted or dropped."""
-        files = [url.toLocalFile() for url in offer.urls() if url.isLocalFile()] if offer else []
-        if files:
-            self.open_path(Path(files[0]))
+        if offer and (path := file_in(offer)):
+            self.open_path(path)
             return
         from gdstudio.files.tables import parse_table
 
@@ -76,7 +75,6 @@ class FileActions(QObject):
         with reporting(self._window, "Could not read the pasted table"):
             self._import(lambda _sheet, decimal, report: parse_table(text, decimal, report))
 
-    @property
     def can_choose_columns(self) -> bool:
         return self._last_reader is not None
 

@@ -125,6 +125,12 @@ def pixel_ratio(widget: QWidget) -> float:
     return float(widget.devicePixelRatioF() * (widget.window().property(MAGNIFICATION) or 1))
 
 
+def tint(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
 def run_shape(look: int) -> str:
     return SHAPES[look % len(SHAPES)]
 

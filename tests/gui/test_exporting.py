@@ -1,3 +1,7 @@
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from driver import LEFT, pixels
 from PIL import Image
@@ -10,7 +14,7 @@ from gdstudio.document.exporting import Shot
 from gdstudio.gui import theme
 from gdstudio.gui.dialogs import waiting
 from gdstudio.gui.dialogs.check_steps import check_steps
-from gdstudio.gui.exports.actions import save
+from gdstudio.gui.exports.actions import on_screen, save
 from gdstudio.gui.exports.easel import Easel
 from gdstudio.gui.exports.legend import LINE, Legend
 from gdstudio.gui.widgets.key import KeyEntry
@@ -150,6 +154,19 @@ def test_a_long_legend_wraps_but_leaves_room_for_the_plot(qapp):
     entries = [KeyEntry(f"parameter {index}", "#000000", "circle") for index in range(30)]
     heights = [Legend(entries[:count], 400, beside=80).height // LINE for count in (0, 2, 3, 30)]
     assert heights == [1, 1, 2, 5]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@pytest.mark.parametrize("suffix", [".png", ".svg", ".csv"])
+def test_a_slow_disk_does_not_hold_the_window(app, tmp_path, suffix):
+    """Nothing can be written to a pipe until it is read, which here waits for a live window."""
+    os.mkfifo(pipe := tmp_path / f"slow{suffix}")
+    alive = threading.Event()
+    with ThreadPoolExecutor() as pool:
+        reading = pool.submit(lambda: (alive.wait(10), len(pipe.read_bytes()) > 1000))
+        QTimer.singleShot(500, alive.set)
+        save(app.window, pipe, on_screen(app.window))
+    assert reading.result() == (True, True)
 
 
 def test_runs_that_the_settings_have_left_behind_are_not_exported(app):

@@ -13,6 +13,7 @@ from gdstudio.core.plan import Plan
 from gdstudio.document.arithmetic import symbols
 from gdstudio.files.steps import parse_steps, read_steps
 from gdstudio.gui import theme
+from gdstudio.gui.dialogs.choosing import file_in
 from gdstudio.gui.dialogs.steps_table import StepsTable
 from gdstudio.gui.plots.plot import Plot
 from gdstudio.gui.widgets.basics import STRETCH, announce, button, column, label, row
@@ -203,8 +204,7 @@ class _Editor(QPlainTextEdit):
         self.setFixedHeight(96)
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        files = [url.toLocalFile() for url in source.urls() if url.isLocalFile()]
-        if files or len(source.text()) > _LONGEST_EDITED:
-            self.offered.emit(Path(files[0]) if files else source.text())
+        if (path := file_in(source)) or len(source.text()) > _LONGEST_EDITED:
+            self.offered.emit(path or source.text())
         else:
             super().insertFromMimeData(source)

@@ -19,7 +19,7 @@ from gdstudio.core.numbers import count
 from gdstudio.files.tables import Table
 from gdstudio.gui import theme
 from gdstudio.gui.dialogs.waiting import wait_for
-from gdstudio.gui.plots.marks import tint
+from gdstudio.gui.theme import tint
 from gdstudio.gui.widgets.basics import choice_box, column, label, row, select
 from gdstudio.gui.worker import Cancelled, Report
 

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from gdstudio.document.exporting import FORMATS, Shot, write_undrawn
 from gdstudio.gui import preferences, theme
+from gdstudio.gui.dialogs.choosing import choose_new_file
 from gdstudio.gui.dialogs.messages import reporting
-from gdstudio.gui.dialogs.saving import choose_new_file
 from gdstudio.gui.dialogs.waiting import keeping_alive, wait_for
 from gdstudio.gui.exports.dialog import ExportDialog
 from gdstudio.gui.exports.easel import Easel
-from gdstudio.gui.exports.writing import write_drawn
+from gdstudio.gui.exports.writing import draw, write
 from gdstudio.gui.worker import Cancelled
 
 if TYPE_CHECKING:
@@ -59,7 +59,9 @@ def save(window: "Window", path: Path, shot: Shot) -> None:
     text = f"Exporting {path.name}…"
     if FORMATS[path.suffix.lower()].drawn:
         with keeping_alive(window, text) as report:
-            write_drawn(path, shot, report)
+            contents = draw(path.suffix.lower(), shot, report)
+            report(1)  # the last chance to cancel
+        wait_for(window, text, lambda _: write(path, contents), stoppable=False)
     else:
         wait_for(window, text, partial(write_undrawn, path, shot.snapshot.run))
     window.setProperty(_FOLDER, str(path.parent))

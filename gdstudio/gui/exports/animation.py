@@ -1,4 +1,4 @@
-"""A run as a GIF, paced like Play. Frames are written as they are drawn, so memory stays flat."""
+"""A run as a GIF, paced like Play. Each frame is compressed as soon as it is drawn."""
 
 import math
 from itertools import groupby

@@ -1,7 +1,7 @@
 """A settled easel as the bytes of a PNG, an SVG or a PDF."""
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QFontMetricsF, QPageSize, QPainter, QPainterPath, QPdfWriter
+from PySide6.QtGui import QFontMetricsF, QImage, QPageSize, QPainter, QPainterPath, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from gdstudio import __version__
@@ -13,8 +13,8 @@ _QUICK_PNG = 60  # Qt's "quality": as lossless, a little larger, and sooner
 _PIXELS_PER_INCH = 144  # which makes 1920 × 1080 the size of a usual slide
 
 
-def png(easel: Easel) -> bytes:
-    image, buffer = easel.image(), _buffer()
+def png(image: QImage) -> bytes:
+    buffer = _buffer()
     image.setDotsPerMeterX(dots := round(_PIXELS_PER_INCH / 0.0254))
     image.setDotsPerMeterY(dots)
     image.save(buffer, "PNG", _QUICK_PNG)  # type: ignore[call-overload]

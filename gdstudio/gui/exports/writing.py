@@ -1,8 +1,10 @@
 """The exports that are drawn, for the window and the command line alike."""
 
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 
 from gdstudio.document.exporting import Progress, Shot, plots_offered
@@ -11,25 +13,29 @@ from gdstudio.files.atomic import replacing
 from gdstudio.gui.exports import pictures
 from gdstudio.gui.exports.easel import Easel
 
-_STILLS = {".png": pictures.png, ".svg": pictures.svg, ".pdf": pictures.pdf}
+Contents = Callable[[], bytes]
 
 
-def write_drawn(path: Path, shot: Shot, progress: Progress) -> None:
-    """By extension. If `progress` raises, any old file stays as it was."""
-    suffix = path.suffix.lower()
-    with replacing(path) as file:
-        if suffix == ".html":
-            file.write(_report(shot, progress).encode())
-        elif suffix == ".gif":
+def draw(suffix: str, shot: Shot, progress: Progress) -> Contents:
+    """The part that needs the GUI's thread. What is left to do, any thread can."""
+    if suffix == ".html":
+        return _report(shot, progress).encode
+    with closing(Easel(shot, animated=suffix == ".gif")) as easel:
+        if suffix == ".gif":
             from gdstudio.gui.exports.animation import write_gif
 
-            with closing(Easel(shot, animated=True)) as easel:
-                write_gif(file, easel, progress)
-        else:
-            with closing(Easel(shot)) as easel:
-                easel.settle(partial(progress, 0))
-                file.write(_STILLS[suffix](easel))
-        progress(1)  # the last chance to cancel
+            write_gif(film := BytesIO(), easel, progress)
+            return film.getvalue
+        easel.settle(partial(progress, 0))
+        if suffix == ".png":
+            return partial(pictures.png, easel.image())
+        drawing = pictures.svg(easel) if suffix == ".svg" else pictures.pdf(easel)
+        return lambda: drawing
+
+
+def write(path: Path, contents: Contents) -> None:
+    with replacing(path) as file:
+        file.write(contents())
 
 
 def _report(shot: Shot, progress: Progress) -> str:

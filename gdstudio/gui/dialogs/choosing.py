@@ -1,10 +1,16 @@
-"""Asking where to save."""
+"""Which file the user means."""
 
 from pathlib import Path
 
+from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from gdstudio.gui.dialogs.messages import Button, ask
+
+
+def file_in(offer: QMimeData) -> Path | None:
+    """The first file of a drop or a paste."""
+    return next((Path(url.toLocalFile()) for url in offer.urls() if url.isLocalFile()), None)
 
 
 def choose_new_file(parent: QWidget, title: str, kind: str, suggested: Path) -> Path | None:
