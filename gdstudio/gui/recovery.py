@@ -6,7 +6,7 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from gdstudio.document.document import Document
@@ -21,6 +21,8 @@ from gdstudio.gui.worker import Report, Worker
 class Recovery(QObject):
     """Each window locks its own copy. A copy whose lock is free was left by a crash."""
 
+    tried = Signal()
+
     def __init__(self, window: QWidget, studio: Studio) -> None:
         super().__init__(window)
         self._window, self._studio = window, studio
@@ -28,7 +30,9 @@ class Recovery(QObject):
         self._path = self._folder / f"{uuid.uuid4().hex}{SUFFIX}"
         self._lock = _lock_for(self._path)
         self._worker = Worker(self)
-        self._worker.failed.connect(self._log)
+        self.failing = False  # whether the last copy could not be kept
+        self._worker.finished.connect(self._note)
+        self._worker.failed.connect(self._note)
         self._timer = QTimer(self, singleShot=True, interval=1500)
         self._timer.timeout.connect(self._keep_copy)
         studio.project_changed.connect(self._timer.start)
@@ -97,8 +101,11 @@ class Recovery(QObject):
 
         self._worker.start(job)
 
-    def _log(self, error: Exception) -> None:
-        logging.getLogger("gdstudio").warning("No recovery copy was kept: %s", error)
+    def _note(self, error: Exception | None) -> None:
+        if error:
+            logging.getLogger("gdstudio").warning("No recovery copy was kept: %s", error)
+        self.failing = error is not None
+        self.tried.emit()
 
 
 def _home_of(copy: Path) -> tuple[Path | None, str | None]:

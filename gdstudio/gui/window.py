@@ -50,6 +50,7 @@ class Window(QMainWindow):
 
         self.studio.changed.connect(self.stage.transport.refresh)
         self.studio.project_changed.connect(self._show_title)
+        self.recovery.tried.connect(self._show_title)
         self.studio.let_go.connect(self._clear_deferred)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
         self.setWindowIcon(icon("gdstudio"))
@@ -133,7 +134,9 @@ class Window(QMainWindow):
     def _show_title(self) -> None:
         document = self.studio.document
         name = document.name.replace("[*]", "[*][*]")  # Qt's mark for where the asterisk goes
-        self.setWindowTitle(f"{name}[*] – gdstudio")
+        # Here, since a message box would interrupt a lecture.
+        risk = " – no recovery copy can be written; save your work" * self.recovery.failing
+        self.setWindowTitle(f"{name}[*] – gdstudio{risk * document.modified}")
         self.setWindowModified(document.modified)
 
     def _dress(self, *_: object) -> None:

@@ -88,6 +88,7 @@ def test_the_window_loses_nothing_when_it_cannot_write(folder, open_window, trou
     app.type("alpha", 0.3)
     with trouble(folder):
         keep_copy(app)
+        assert "no recovery copy" in app.window.windowTitle()
         app.window.set_theme("system")
         app.replying("Save")
         assert not app.window.close()
@@ -96,7 +97,7 @@ def test_the_window_loses_nothing_when_it_cannot_write(folder, open_window, trou
     assert (saved_alpha(path), saved_alpha(copy)) == (None, 0.2)
     assert not list(folder.rglob("*.part")) and preferences.recent_files() == [path]
     app.menu("Save")
-    assert saved_alpha(path) == 0.3
+    assert saved_alpha(path) == 0.3 and "recovery" not in app.window.windowTitle()
 
 
 @pytest.mark.parametrize("trouble", [full_disk, read_only])
