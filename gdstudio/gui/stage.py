@@ -6,9 +6,10 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QFrame, QLineEdit, QWidget
 
-from gdstudio.gui.panels.board import GAP, Board
+from gdstudio.gui.panels.board import Board
 from gdstudio.gui.panels.controls import Controls
 from gdstudio.gui.panels.readouts import Readouts
+from gdstudio.gui.panels.tiling import GAP
 from gdstudio.gui.panels.transport import Transport
 from gdstudio.gui.panels.verdict_bar import VerdictBar
 from gdstudio.gui.widgets.basics import column, row
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from gdstudio.gui.lesson.editor import Editor
     from gdstudio.gui.lesson.panel import LessonPanel
     from gdstudio.gui.window import Window
+
+_SHORT = 560  # as at 200% scale on a full HD screen
 
 
 class Stage(QWidget):
@@ -39,17 +42,17 @@ class Stage(QWidget):
         self._presenting = self._all_controls = False
         self._editor_card: QFrame | None = None
 
-        self._playing = card(column(self.transport, self.readouts, gap=6), (12, 8, 12, 6))
-        self._verdict_card = card(column(self.verdict), (14, 3, 10, 3))
+        self._playing = card(column(self.transport, self.readouts, gap=3), (12, 0, 12, 0))
+        self._verdict_card = card(column(self.verdict), (14, 0, 10, 0))
         self._sidebar = column(self.controls, gap=10)
-        middle = column(self.board, self._playing, gap=GAP)
-        middle.setStretchFactor(self.board, 1)
-        self._upper = row(card(self._sidebar, (14, 12, 2, 8)), middle, gap=GAP)
-        self._upper.setStretchFactor(middle, 1)
-        layout = column(self._upper, self._verdict_card, gap=GAP)
-        layout.setStretchFactor(self._upper, 1)
-        layout.setContentsMargins(GAP, 4, GAP, GAP)
-        self.setLayout(layout)
+        self._middle = column(self.board, self._playing, gap=GAP)
+        self._middle.setStretchFactor(self.board, 1)
+        self._upper = row(card(self._sidebar, (14, 12, 2, 8)), self._middle, gap=GAP)
+        self._upper.setStretchFactor(self._middle, 1)
+        self._whole = column(self._upper, self._verdict_card, gap=GAP)
+        self._whole.setStretchFactor(self._upper, 1)
+        self._whole.setContentsMargins(GAP, 4, GAP, GAP)
+        self.setLayout(self._whole)
         studio.changed.connect(self._refresh)
         studio.refused.connect(self._verdict_card.show)
 
@@ -63,7 +66,7 @@ class Stage(QWidget):
         self._studio.announce()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._size_verdict()
+        self._fit_to_room()
 
     def event(self, event: QEvent) -> bool:
         # A button reached with Tab keeps Space for itself, and a text field keeps Escape.
@@ -91,7 +94,7 @@ class Stage(QWidget):
             self._editor_card.setVisible(studio.authoring and not self._presenting)
         playback = not (scene and as_scene) or "playback" in scene.controls
         self.transport.setVisible(playback)
-        self._size_verdict()
+        self._fit_to_room()
         self._verdict_card.setVisible(playback)
         self._playing.setVisible(not (as_scene and is_walk(scene, studio.view)))
 
@@ -99,9 +102,17 @@ class Stage(QWidget):
     def offers_playback(self) -> bool:
         return not self.transport.isHidden()
 
-    def _size_verdict(self) -> None:
-        crowded = self.width() < 900 and not self._studio.card  # by the fixes' buttons
-        self.verdict.setFixedHeight(52 if crowded else 38)
+    def _fit_to_room(self) -> None:
+        short, in_scene = self.height() < _SHORT, self._studio.card is not None
+        self._playing.setContentsMargins(1, 4 if short else 10, 1, 1 if short else 8)
+        # A scene has no fixes to offer, so its words can have the room under them.
+        home = self._middle if short and in_scene else self._whole
+        if home.indexOf(self._verdict_card) < 0:
+            for layout in (self._middle, self._whole):
+                layout.removeWidget(self._verdict_card)
+            home.addWidget(self._verdict_card)
+        crowded = self.width() < 900 and not in_scene  # by the fixes' buttons
+        self.verdict.setFixedHeight(58 if crowded else 38 if short else 44)
 
     def _build_lesson(self) -> None:
         from gdstudio.gui.lesson.panel import LessonPanel

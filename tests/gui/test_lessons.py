@@ -41,7 +41,8 @@ def teach(open_window):
     return begin
 
 
-def test_a_clicker_goes_through_every_built_in_scene(app):
+@pytest.mark.parametrize("keys, size", [(["F5"], (1024, 768)), ([], (960, 500))])
+def test_a_clicker_goes_through_every_built_in_scene(app, keys, size):
     menu = next(m.menu() for m in app.window.menuBar().actions() if m.text() == "&Lessons")
     menu.aboutToShow.emit()
     assert [a.text().replace("&", "") for a in menu.actions()[:10]] == [
@@ -49,8 +50,8 @@ def test_a_clicker_goes_through_every_built_in_scene(app):
     ]
     menu.actions()[0].trigger()
     app.settle()
-    app.press("F5")
-    app.window.resize(1024, 768)
+    app.press(*keys)
+    app.window.resize(*size)
     app.settle()
     panel = app.window.stage.lesson
     for name in lesson_titles():
@@ -61,6 +62,8 @@ def test_a_clicker_goes_through_every_built_in_scene(app):
                 assert app.studio.project.runs == scene.setup.runs
                 assert set(app.board.shown) == scene.view.tiles
                 assert panel.scroller.verticalScrollBar().maximum() == 0, scene.card.title
+                words = app.verdict.reason
+                assert words.heightForWidth(words.width()) <= words.height(), words.text()
                 app.press("PgDown")
     assert not panel.next.isEnabled() and not app.window.isWindowModified()
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QWidget
 
 from gdstudio.core.dataset import Dataset, from_arrays
 from gdstudio.core.settings import Settings
@@ -235,7 +235,7 @@ def test_nothing_is_clipped_on_a_small_screen(app, size):
     app.type("x_max", 900)
     app.press("P", "I")
     assert app.window.size().toTuple() == size
-    for plot in (app.board.data, app.board.contour, app.board.loss):
+    for plot in filter(QWidget.isVisible, (app.board.data, app.board.contour, app.board.loss)):
         assert plot.viewport().visibleRegion().boundingRect() == plot.rect()
     for widget in app.window.findChildren(QPushButton) + app.window.findChildren(QLabel):
         if widget.isVisible() and isinstance(widget, QLabel) and widget.wordWrap():

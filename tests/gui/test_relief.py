@@ -6,7 +6,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 
 from gdstudio.gui import theme
-from gdstudio.gui.plots.relief import GRID, Path3D, Relief
+from gdstudio.gui.plots.relief import GRID, Relief
+from gdstudio.gui.plots.relief_paths import Path3D
 from gdstudio.gui.plots.terrain import Terrain
 
 RANGES = (-2.0, 2.0, -1.0, 3.0)

@@ -70,9 +70,7 @@ class Figure:
     def _entries(self) -> list[KeyEntry]:
         if isinstance(self._plot, Relief):
             return [KeyEntry("minimum", theme.current().text, "star")] * self._plot.shows_minimum
-        # Nobody can click on a picture.
-        entries = self._plot.legend(self._snapshot)
-        return [each for each in entries if each.colour or not each.text.startswith("click")]
+        return [each for each in self._plot.legend(self._snapshot) if not each.for_mouse]
 
 
 def _plot_in(widget: QWidget | None) -> Plot | Relief:

@@ -3,28 +3,28 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gdstudio.document.topics import tiles_available, tiles_shown
 from gdstudio.files.project import Tile
 from gdstudio.gui.panels.plot_panel import PlotPanel
 from gdstudio.gui.panels.tile_frame import TileFrame
+from gdstudio.gui.panels.tiling import GAP, NARROWEST_LOSS, SHORT, places
 from gdstudio.gui.panels.upper_tiles import CostTile, FitTile
 from gdstudio.gui.plots.history_plot import uses_log_work
 from gdstudio.gui.plots.loss_plot import LossPlot, can_log_cost
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import chip, column, label, row
+from gdstudio.gui.widgets.basics import chip, column, label
 from gdstudio.gui.widgets.containers import card
 from gdstudio.gui.widgets.key import Key, run_entries
 
 if TYPE_CHECKING:
     from gdstudio.gui.panels.side_panel import SidePanel
 
-GAP = 8
-_NARROWEST_LOSS = 270
+_KEY_HEIGHT = 30
 _AT_FIRST: list[Tile] = ["fit", "cost", "loss"]
-_ACROSS, _DOWN = QBoxLayout.Direction.LeftToRight, QBoxLayout.Direction.TopToBottom
 
 
 class Board(QWidget):
@@ -48,17 +48,12 @@ class Board(QWidget):
         loss = PlotPanel(self.loss, label("Loss", bold=True), self.log_cost, self.log_work)
         self.run_key = Key(centred=True)
         self._key_card = card(column(self.run_key), (12, 2, 12, 2))
+        self._key_card.setParent(self)
         self._key_card.hide()
         self.frames: dict[Tile, TileFrame] = {}
-        self._upper = row(
-            self._frame("fit", self.fit_tile), self._frame("cost", self.cost_tile), gap=GAP
-        )
-        self._lower = row(self._frame("loss", loss), gap=GAP)
-        self._rows = column(self._upper, self._lower, gap=GAP)
-        layout = column(self._key_card, self._rows, gap=GAP)
-        layout.setStretchFactor(self._rows, 1)
-        self.setLayout(layout)
-        self._share_room()
+        self._add("fit", self.fit_tile)
+        self._add("cost", self.cost_tile)
+        self._add("loss", loss)
         studio.changed.connect(self._refresh)
 
     @property
@@ -80,9 +75,8 @@ class Board(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_room()
 
-    def _frame(self, tile: Tile, contents: QWidget) -> TileFrame:
-        self.frames[tile] = TileFrame(contents, partial(self._toggle_enlarged, tile))
-        return self.frames[tile]
+    def _add(self, tile: Tile, contents: QWidget) -> None:
+        self.frames[tile] = TileFrame(self, contents, partial(self._toggle_enlarged, tile))
 
     def _toggle_enlarged(self, tile: Tile) -> None:
         self._studio.set_view(enlarged=None if self._studio.view.enlarged == tile else tile)
@@ -98,8 +92,7 @@ class Board(QWidget):
         shown, several = self.shown, len(self.available) > 1
         if "side" in shown:
             self._built_side().show_tabs(list(self._studio.topics), view.tab)
-        for tile, frame in self.frames.items():
-            frame.setVisible(tile in shown)
+        for frame in self.frames.values():
             frame.offer_switch(several, enlarged=len(shown) == 1)
         self._share_room()
 
@@ -108,30 +101,22 @@ class Board(QWidget):
             from gdstudio.gui.panels.side_panel import SidePanel
 
             self.side = SidePanel(self._studio)
-            self._lower.addWidget(self._frame("side", self.side))
+            self._add("side", self.side)
         return self.side
 
     def _share_room(self) -> None:
-        shown, short = self.shown, self.height() < 420
-        with_side = "side" in shown
+        shown, short = self.shown, self.height() < SHORT
         # In a short window the table of runs has to serve as their key.
-        several = len(self._studio.project.runs) > 1
-        self._key_card.setVisible(several and not (short and with_side and len(shown) > 2))
-        # A lone pair goes whichever way leaves the two closer to square.
-        pair = len(shown) == 2
-        way = _ACROSS if self.width() > 1.2 * self.height() and not with_side else _DOWN
-        self._rows.setDirection(way if pair else _DOWN)
-        for layout in (self._upper, self._lower):
-            layout.setDirection(way if pair else _ACROSS)
-        upper = 52 if pair or (short and with_side) else 55 if with_side else 58 if short else 62
-        self._rows.setStretch(0, upper * bool({"fit", "cost"} & {*shown}))
-        self._rows.setStretch(1, (100 - upper) * bool({"loss", "side"} & {*shown}))
-        side = self.width() // 2
-        if self.side and not pair:
-            side = max(side, min(self.side.wanted_width, self.width() - _NARROWEST_LOSS))
-        self._lower.setStretch(0, self.width() - side)
-        self._lower.setStretch(1, side)
+        keyed = len(self._studio.project.runs) > 1 and not (short and "side" in shown[2:])
+        self._key_card.setGeometry(0, 0, self.width(), _KEY_HEIGHT)
+        self._key_card.setVisible(keyed)
+        top = (_KEY_HEIGHT + GAP) * keyed
+        room = self.size() - QSize(0, top)
+        placed = places(shown, room, self.side.wanted_width if self.side else 0)
+        for tile, frame in self.frames.items():
+            if tile in placed:
+                frame.place(placed[tile].translated(0, top), tight=short)
+            frame.setVisible(tile in placed)
         # Their keys and menu items still work where the switches would be squashed.
-        beside = with_side and len(shown) > 2
         for switch in (self.log_cost, self.log_work):
-            switch.setVisible(not beside or self.width() - side >= _NARROWEST_LOSS - 10)
+            switch.setVisible(self.frames["loss"].width() >= NARROWEST_LOSS - 10)

@@ -9,7 +9,7 @@ from gdstudio.core.arrays import Indices
 from gdstudio.core.numbers import count
 from gdstudio.core.step import Step
 from gdstudio.gui import theme
-from gdstudio.gui.plots.marks import tint
+from gdstudio.gui.theme import tint
 from gdstudio.gui.widgets.basics import explain, painting
 
 _TOP, _HEIGHT, _ELLIPSIS = 22, 16, 16

@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
+from gdstudio.gui.panels.tile_frame import header
 from gdstudio.gui.plots.plot import Plot
-from gdstudio.gui.widgets.basics import button, column, row
+from gdstudio.gui.widgets.basics import button, column
 from gdstudio.gui.widgets.key import Key
 
 
@@ -18,10 +19,8 @@ class PlotPanel(QWidget):
             "chip",
         )
         self.unzoom.hide()
-        header = QWidget()
-        header.setFixedHeight(26)
-        header.setLayout(row(*filter(None, [before]), self.key, self.unzoom, *after))
-        self.setLayout(column(header, plot, gap=0))
+        line = header(*filter(None, [before]), self.key, self.unzoom, *after)
+        self.setLayout(column(line, plot, gap=0))
         plot.studio.changed.connect(self._refresh)
         plot.presented.connect(self._refresh)
 

@@ -9,13 +9,16 @@ from PySide6.QtWidgets import QWidget
 from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.run import Run
 from gdstudio.gui import theme
+from gdstudio.gui.panels.tile_frame import header
 from gdstudio.gui.plots.canvas import Canvas, Ranges
 from gdstudio.gui.plots.framing import SteadyFrame, frame_space
-from gdstudio.gui.plots.relief import GRID, HOME, Path3D, Relief
+from gdstudio.gui.plots.relief import GRID, HOME, Relief
+from gdstudio.gui.plots.relief_paths import Path3D
 from gdstudio.gui.plots.space import Space, Surveyor
+from gdstudio.gui.plots.terrain import interpolated
 from gdstudio.gui.plots.trail import ThinPath
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import STRETCH, column, label, row
+from gdstudio.gui.widgets.basics import STRETCH, column, label
 from gdstudio.gui.worker import Deferred, Report
 
 _MAP_PIXELS = 400
@@ -30,11 +33,8 @@ class ReliefPanel(QWidget):
         self._paths: Deferred[Thinned] = Deferred(self)
         self._surface_key: Hashable = None
         self._space: Space | None = None
-        header = QWidget()
-        header.setFixedHeight(26)
-        hint = label("drag to turn", muted=True)
-        header.setLayout(row(label("Cost in 3-D", bold=True), STRETCH, hint, *switches))
-        layout = column(header, self.relief, gap=0)
+        title, hint = label("Cost in 3-D", bold=True), label("drag to turn", muted=True)
+        layout = column(header(title, STRETCH, hint, *switches), self.relief, gap=0)
         layout.setStretchFactor(self.relief, 1)
         self.setLayout(layout)
         self.relief.rotated.connect(self._remember_angles)
@@ -118,11 +118,5 @@ def _thinned(
 def _lifted(points: Floats, costs: Floats, ranges: Ranges) -> Floats:
     """(count, 3): each point with the height of the surface as drawn, so that it lies on it."""
     left, right, bottom, top = ranges
-    last = len(costs) - 1
-    places = np.clip((points - (left, top)) / (right - left, bottom - top), 0, 1) * last
-    cells = np.minimum(places.astype(int), last - 1)
-    (column, line), (across, down) = cells.T, (places - cells).T
-    upper, lower = (
-        costs[at, column] * (1 - across) + costs[at, column + 1] * across for at in (line, line + 1)
-    )
-    return np.column_stack([points, upper * (1 - down) + lower * down])
+    places = (points - (left, top)) / (right - left, bottom - top) - 0.5
+    return np.column_stack([points, interpolated(costs, places)])

@@ -1,7 +1,7 @@
 """The list of runs, with how each one did. Click to edit a run; double-click to rename it."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap, QShowEvent
+from PySide6.QtGui import QIcon, QPainter, QPixmap, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QTableWidgetItem
 
 from gdstudio.core.numbers import show
@@ -18,6 +18,7 @@ class RunsTable(FiguresTable):
     def __init__(self, studio: Studio) -> None:
         super().__init__("Runs")
         self._studio = studio
+        self.setColumnCount(4)
         self.setIconSize(QSize(16, 16))
         self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
         self.currentCellChanged.connect(self._select)
@@ -26,6 +27,10 @@ class RunsTable(FiguresTable):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.setColumnHidden(2, self.width() < 380)  # the names matter more than the distance
 
     def _refresh(self) -> None:
         if not (snapshot := self._studio.snapshot) or not self.isVisible():

@@ -1,19 +1,20 @@
 """The tabs beside the loss plot. Each exists only while there is something for it to show."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from gdstudio.document import edits
 from gdstudio.gui import theme
 from gdstudio.gui.panels.inside import InsidePanel
 from gdstudio.gui.panels.plot_panel import PlotPanel
 from gdstudio.gui.panels.runs_table import RunsTable
+from gdstudio.gui.panels.tile_frame import header
 from gdstudio.gui.panels.values_table import ValuesTable
 from gdstudio.gui.plots.parameter_plot import ParameterPlot
 from gdstudio.gui.plots.rate_plot import RatePlot
 from gdstudio.gui.plots.sweep_plot import SweepPlot
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import button, column, icon_button, row
+from gdstudio.gui.widgets.basics import button, column, icon_button
 
 
 class SidePanel(QWidget):
@@ -49,9 +50,9 @@ class SidePanel(QWidget):
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setElideMode(Qt.TextElideMode.ElideNone)
         self.tabs.setFont(theme.font(bold=True))
-        header = row(self.tabs, *(tool for group in self._tools.values() for tool in group), gap=4)
-        header.setStretchFactor(self.tabs, 1)
-        self.setLayout(column(header, self._stack, gap=2))
+        tools = [tool for group in self._tools.values() for tool in group]
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(header(self.tabs, *tools, gap=4), self._stack, gap=2))
         self.tabs.setAccessibleName("Side panel")
         self.tabs.currentChanged.connect(lambda index: studio.set_view(tab=self._titles[index]))
 

@@ -2,24 +2,20 @@
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QFrame, QWidget
 
-from gdstudio.gui.widgets.basics import column, explain, icon_button
+from gdstudio.gui.widgets.basics import Part, column, explain, icon_button, row
 from gdstudio.gui.widgets.icons import icon
 
 _SWITCH_SIDE = 24
 
 
 class TileFrame(QFrame):
-    def __init__(self, contents: QWidget, toggle: Callable[[], None]) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget, contents: QWidget, toggle: Callable[[], None]) -> None:
+        super().__init__(parent)
         self.setObjectName("card")
-        layout = column(contents)
-        layout.setContentsMargins(12, 8, 10, 6)
-        self.setLayout(layout)
-        # Tiles share the room evenly, whatever is in them.
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setLayout(column(contents))
         self.switch = icon_button("enlarge", "Enlarge this plot", toggle, "Enlarge this plot (E)")
         self.switch.setFixedSize(_SWITCH_SIDE, _SWITCH_SIDE)
         self.switch.setParent(self)
@@ -33,5 +29,17 @@ class TileFrame(QFrame):
             self.switch.setAccessibleName(title)
             explain(self.switch, f"{title} ({'Esc' if enlarged else 'E'})")
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.switch.move(self.width() - _SWITCH_SIDE - 4, self.height() - _SWITCH_SIDE - 4)
+    def place(self, rect: QRect, *, tight: bool) -> None:
+        margin = 2 if tight else 7
+        self.setGeometry(rect)
+        self.setContentsMargins(13, margin + 1, 9, margin)
+        self.switch.move(rect.width() - _SWITCH_SIDE - 5, margin + 2)
+
+
+def header(*parts: Part, gap: int = 8) -> QWidget:
+    """The first line of a tile's contents, which leaves the corner free."""
+    line = QWidget()
+    line.setFixedHeight(26)
+    line.setLayout(row(*parts, gap=gap))
+    line.setContentsMargins(0, 0, _SWITCH_SIDE - 2, 0)
+    return line

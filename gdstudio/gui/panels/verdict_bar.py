@@ -37,7 +37,6 @@ class VerdictBar(QWidget):
         self.outcome, self.reason = label(bold=True), label(wrap=True)
         # Fixed, or a longer sentence would resize the plots under the user's hand.
         self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setFixedHeight(38)
         self.fix_buttons = [button("", partial(self._apply, index)) for index in range(2)]
         self.progress = QProgressBar(textVisible=False, maximum=1000)
         self.progress.setFixedWidth(180)

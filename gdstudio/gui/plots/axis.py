@@ -81,15 +81,18 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         painter.restore()
 
     def labels(self, low: float, high: float, pixels: float) -> dict[float, str]:
-        """The text at each tick's place."""
-        most = max(2, int(pixels / (32 if self.orientation == "left" else 70)))
-        while True:
+        """The text at each tick's place. One alone gives no scale, so they may close up."""
+        upright = self.orientation == "left"
+        usual, lone = max(2, int(pixels / (32 if upright else 70))), dict[float, str]()
+        for most in (*range(usual, usual + 4), *range(usual - 1, 0, -1)):
             values = self.measure.ticks(low, high, most)
             texts = _texts(values)
-            crowded = self.orientation == "bottom" and sum(9 * len(t) + 12 for t in texts) > pixels
-            if not crowded or most == 1:
-                return {float(self.measure.place(v)): t for v, t in zip(values, texts, strict=True)}
-            most -= 1
+            labels = {float(self.measure.place(v)): t for v, t in zip(values, texts, strict=True)}
+            if len(labels) < 2:
+                lone = lone or labels
+            elif sum(16 if upright else 9 * len(text) + 12 for text in texts) <= pixels:
+                return labels
+        return lone or labels
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         self._labels = self.labels(low, high, size)

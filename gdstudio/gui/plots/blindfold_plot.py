@@ -60,7 +60,7 @@ class BlindfoldPlot(ContourPlot):
     def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
         colours = theme.current()
         if self.walking:
-            return [KeyEntry("click to take a step")]
+            return [KeyEntry("click to take a step", for_mouse=True)]
         descent = KeyEntry("descent", colours.run_colour(snapshot.project.entry.look), "line")
         yours = KeyEntry("your walk", colours.accent, "diamond")
         return [descent, yours] if self.studio.view.footsteps else [descent]

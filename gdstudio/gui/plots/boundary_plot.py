@@ -9,9 +9,9 @@ from gdstudio.core.numbers import count
 from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, padded
-from gdstudio.gui.plots.data_plot import MOST_DOTS, MOST_LIT
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, arrows, joined
 from gdstudio.gui.plots.plot import Axes, Plot
+from gdstudio.gui.plots.points import MOST_DOTS, MOST_LIT
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
 

@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap, QTransform
 
 from gdstudio.core.arrays import Floats
+from gdstudio.gui.plots.sheets import clear_sheet
 
 HEIGHT = 0.5
 DIAGONAL = math.sqrt(2)
@@ -70,11 +70,7 @@ class Camera:
 
     def sheet(self) -> QPixmap:
         """A clear sheet the size of the view."""
-        ratio = self.pixel_ratio
-        sheet = QPixmap(math.ceil(self.width * ratio), math.ceil(self.height * ratio))
-        sheet.setDevicePixelRatio(ratio)
-        sheet.fill(Qt.GlobalColor.transparent)
-        return sheet
+        return clear_sheet(self.width, self.height, self.pixel_ratio)
 
     @cached_property
     def _projection(self) -> tuple[Floats, Floats]:

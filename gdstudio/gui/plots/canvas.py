@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtCore import QPointF, QRect
 from PySide6.QtGui import QPixmap
 
 from gdstudio.core.arrays import Floats
+from gdstudio.gui.plots.sheets import clear_sheet
 
 Ranges = tuple[float, float, float, float]  # left, right, bottom, top
 
@@ -62,12 +63,7 @@ class Canvas:
     def sheet(self) -> QPixmap:
         """A clear sheet to draw on in the widget's pixels."""
         x, y, width, height = self.box
-        sheet = QPixmap(
-            int((x + width + 1) * self.pixel_ratio), int((y + height + 1) * self.pixel_ratio)
-        )
-        sheet.setDevicePixelRatio(self.pixel_ratio)
-        sheet.fill(Qt.GlobalColor.transparent)
-        return sheet
+        return clear_sheet(x + width + 1, y + height + 1, self.pixel_ratio)
 
 
 def nearest(points: Floats, pixel: QPointF) -> tuple[int, float]:

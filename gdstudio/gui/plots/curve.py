@@ -14,8 +14,8 @@ from gdstudio.core.work import Unit, steps_within, work_after
 from gdstudio.gui.plots.axis import Scale
 from gdstudio.gui.plots.canvas import Canvas, nearest
 from gdstudio.gui.plots.marks import Lines
+from gdstudio.gui.plots.sheets import FAINT
 from gdstudio.gui.plots.thinning import column_extremes
-from gdstudio.gui.plots.trail import FAINT
 from gdstudio.gui.plots.vector import VectorPainter
 
 _COLUMN_PIXELS = 1.5

@@ -20,12 +20,11 @@ from gdstudio.gui.plots.marks import Boxes, Dots, Lines, Mark, Tag, joined
 from gdstudio.gui.plots.mouse_view import GRIP_PIXELS, Drag
 from gdstudio.gui.plots.plot import Axes, Plot
 from gdstudio.gui.plots.point_editor import PointEditor
+from gdstudio.gui.plots.points import MOST_DOTS, MOST_LIT, dot_opacity, dot_size, whereabouts
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
 from gdstudio.gui.worker import Deferred
 
-MOST_DOTS = 3000
-MOST_LIT = 300
 _QUICK_ROWS = 150_000
 _ENDS, _ALL_ALONG = np.array([0.0, 1.0]), np.linspace(0, 1, 160)
 
@@ -244,15 +243,6 @@ class DataPlot(Plot):
         self.studio.change_settings({"start": (y - slope * x, slope)}, gesture=True)
 
 
-def dot_opacity(data: Dataset) -> float:
-    """Many points show their crowding through each other."""
-    return 0.9 if data.rows <= 20 else 0.55
-
-
-def dot_size(data: Dataset) -> float:
-    return 12 if data.rows <= 20 else 9 if data.rows <= 200 else 7 if data.rows <= 1000 else 5
-
-
 def _along(canvas: Canvas, model: Model, theta: Floats, shares: Floats) -> Floats:
     x = canvas.ranges[0] + shares * (canvas.ranges[1] - canvas.ranges[0])
     return canvas.pixels(x, model.curve(theta, x[:, None]))
@@ -266,16 +256,6 @@ def _curve(canvas: Canvas, model: Model, theta: Floats) -> Floats:
         x = left + (right - left) * first / (first - last)
         points = np.array([[x, canvas.rect.top()], [x, canvas.rect.bottom()]])
     return joined(points)
-
-
-def whereabouts(subject: str, heights: Floats, canvas: Canvas, colour: str) -> list[Mark]:
-    """Says where something has gone, if it misses the picture."""
-    box = canvas.rect
-    if heights.max() < box.top():
-        return [Tag(f"↑ {subject} above", box.center().x(), box.top(), box, colour)]
-    if heights.min() > box.bottom():
-        return [Tag(f"↓ {subject} below", box.center().x(), box.bottom(), box, colour)]
-    return []
 
 
 def _handles(snapshot: Snapshot, canvas: Canvas) -> Floats:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QImage
 
 from gdstudio.core.arrays import Floats
 from gdstudio.gui.plots.canvas import Canvas
-from gdstudio.gui.plots.marks import Dots, Mark, Picture, tint
+from gdstudio.gui.plots.marks import Dots, Mark, Picture
+from gdstudio.gui.plots.sheets import coloured
+from gdstudio.gui.theme import tint
 from gdstudio.gui.worker import Report
 
 _BIN_PIXELS = 3
@@ -46,11 +47,9 @@ class Density:
     def marks(self, canvas: Canvas, colour: str) -> list[Mark]:
         """Placed for `canvas`, which during a pan is not yet the one it was binned for."""
         down, across = self.shades.shape
-        image = QImage(self.shades.data, across, down, across, QImage.Format.Format_Indexed8)
-        image.setColorTable([tint(colour, shade / 255).rgba() for shade in range(256)])
+        image = coloured(self.shades, (tint(colour, shade / 255) for shade in range(256)))
         left, top, _, _ = self.canvas.box
         far = self.canvas.values(QPointF(left + across * _BIN_PIXELS, top + down * _BIN_PIXELS))
         corners = canvas.pixels([self.canvas.ranges[0], far[0]], [self.canvas.ranges[3], far[1]])
         place = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
-        image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
         return [Picture(image, place), Dots(canvas.pixels(*self.lone.T), colour, 4.5)]

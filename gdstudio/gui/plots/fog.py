@@ -4,13 +4,15 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from gdstudio.core.arrays import Floats
 from gdstudio.document.arithmetic import number
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas
-from gdstudio.gui.plots.marks import Picture, tint
+from gdstudio.gui.plots.marks import Picture
+from gdstudio.gui.plots.sheets import coloured
+from gdstudio.gui.theme import tint
 
 _GRID = 96
 
@@ -44,10 +46,8 @@ class Fog:
 
     def _paint(self, canvas: Canvas, sight: float) -> Picture:
         shades = (255 * np.clip(3 * self._distances / sight - 2.2, 0, 1)).astype(np.uint8)
-        image = QImage(shades.data, _GRID, _GRID, _GRID, QImage.Format.Format_Indexed8)
-        image.setColorTable([tint(theme.current().fog, n / 255).rgba() for n in range(256)])
-        smooth = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-        return Picture(smooth, QRectF(canvas.rect))
+        tints = (tint(theme.current().fog, shade / 255) for shade in range(256))
+        return Picture(coloured(shades, tints), QRectF(canvas.rect))
 
 
 class Altimeter:

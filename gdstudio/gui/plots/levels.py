@@ -35,11 +35,8 @@ def filled_levels(tones: Floats, canvas: Canvas) -> list[Mark]:
     colours, marks = theme.current(), list[Mark]()
     bounds = [-1.0, *levels, 2 * top + 1]
     for index in range(len(bounds) - 1):
-        band: Any = generator.filled(bounds[index], bounds[index + 1])
-        (points,), (offsets,) = band
-        if points is not None:
-            linked = np.ones(len(points), bool)
-            linked[offsets[1:] - 1] = False
+        if band := band_between(generator, bounds[index], bounds[index + 1]):
+            points, linked = band
             outline = pg.arrayToQPath(*points.T, connect=linked, finiteCheck=False)
             share = index / max(len(levels), 1)
             marks.append(Area(outline, _between(colours.valley, colours.ridge, share)))
@@ -48,6 +45,19 @@ def filled_levels(tones: Floats, canvas: Canvas) -> list[Mark]:
         colour = _between(band_colour.name(), colours.muted, 0.22).name()
         marks.append(Lines(_segments(generator, [level]), colour, 1.5))
     return marks
+
+
+def band_between(
+    generator: ContourGenerator, low: float, high: float
+) -> tuple[Floats, np.ndarray] | None:
+    """The points of its outlines, and whether each leads to the next."""
+    band: Any = generator.filled(low, high)
+    (points,), (offsets,) = band
+    if points is None:
+        return None
+    linked = np.ones(len(points), bool)
+    linked[offsets[1:] - 1] = False
+    return points, linked
 
 
 def lowest_levels(tones: Floats, canvas: Canvas) -> Floats:

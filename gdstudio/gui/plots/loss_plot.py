@@ -32,9 +32,9 @@ class LossPlot(HistoryPlot):
         log, relative = self._scale(snapshot).log, _is_relative(snapshot)
         runs = [each.run for each in snapshot.shown] or [snapshot.run]
         headroom = 1e4 if log else 8 if len(runs) == 1 else 2.5
-        if snapshot.keeps_secret(self.studio.view):
-            headroom = 0
-        measured = [_measure(run, relative)(np.array(_extent(run, headroom))) for run in runs]
+        secret = snapshot.keeps_secret(self.studio.view)
+        extents = {run: _first_extent(run) if secret else _extent(run, headroom) for run in runs}
+        measured = [_measure(run, relative)(np.array(ends)) for run, ends in extents.items()]
         if not relative and self._shows_batch_costs(snapshot):
             measured.append((snapshot.problem.lowest_cost or measured[0][0]) * np.array([0.01, 8]))
         low, high = float(np.min(measured)), float(np.max(measured)) or 1.0
@@ -156,6 +156,12 @@ def _lowest(run: Run) -> float:
     return run.cost_range[0] if known is None else known
 
 
+def _first_extent(run: Run) -> tuple[float, float]:
+    """From only what is known at the start, so that the axis gives no prediction away."""
+    start = run.trace.costs[0]
+    return min(start, run.plan.problem.lowest_cost or start / 100), start
+
+
 def _extent(run: Run, headroom: float) -> tuple[float, float]:
     """The costs to keep in view. A runaway curve leaves the frame rather than crushing it."""
     (least, most), start, held_out = run.cost_range, run.trace.costs[0], run.trace.held_out_costs
@@ -163,7 +169,5 @@ def _extent(run: Run, headroom: float) -> tuple[float, float]:
         least = _lowest(run)
     if held_out is not None and np.isfinite(held_out).all():
         least, most = min(least, float(held_out.min())), max(most, float(held_out.max()))
-    if not headroom:  # only what is known at the start
-        return min(start, run.plan.problem.lowest_cost or start / 100), start
     reach = headroom * (max(abs(start), run.plan.problem.flat_cost) or 1)
     return max(least, -reach), min(most, reach)

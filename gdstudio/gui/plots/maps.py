@@ -2,13 +2,14 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage
 
 from gdstudio.core.arrays import Floats, Indices
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas
-from gdstudio.gui.plots.marks import Dots, Lines, Mark, Picture, arrows, tint
+from gdstudio.gui.plots.marks import Dots, Lines, Mark, Picture, arrows
+from gdstudio.gui.plots.sheets import coloured
 from gdstudio.gui.plots.space import Space, grid_over
+from gdstudio.gui.theme import tint
 
 BASIN_GRID = 72
 _ARROW_SPACING = 38
@@ -41,13 +42,11 @@ def basin_starts(canvas: Canvas) -> Floats:
 def basin_map(labels: Indices, places: Floats, canvas: Canvas) -> list[Mark]:
     """Each start is tinted like the marker on the place it reaches; untinted ones reach none."""
     colours, size = theme.current(), len(labels)
-    shades = (labels + 1).astype(np.uint8)
-    image = QImage(shades.data, size, size, size, QImage.Format.Format_Indexed8)
     looks = range(1, len(places) + 1)
-    image.setColorTable([0, *(tint(colours.run_colour(look), 0.3).rgba() for look in looks)])
+    tints = [tint(colours.card, 0), *(tint(colours.run_colour(look), 0.3) for look in looks)]
+    image = coloured((labels + 1).astype(np.uint8), tints)
     place = QRectF(canvas.rect)
     margin_x, margin_y = place.width() / (size - 1) / 2, place.height() / (size - 1) / 2
-    image = image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
     marks: list[Mark] = [Picture(image, place.adjusted(-margin_x, -margin_y, margin_x, margin_y))]
     for look, spot in zip(looks, canvas.pixels(*places.T), strict=False):
         marks.append(

@@ -2,29 +2,21 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPainterPath, QPen
 
 from gdstudio.core.arrays import Floats
 from gdstudio.gui import theme
+from gdstudio.gui.plots.clipping import clipped
+from gdstudio.gui.plots.stamps import draw_shape, load_brush, stamp_of
 from gdstudio.gui.plots.vector import VectorPainter
+from gdstudio.gui.theme import tint
 
 _REACH = 20_000  # pixels; Qt draws lines wrongly, or very slowly, far beyond this
-_CORNERS = {
-    "square": [(-0.88, -0.88), (0.88, -0.88), (0.88, 0.88), (-0.88, 0.88)],
-    "triangle": [(0, -1.3), (1.2, 0.85), (-1.2, 0.85)],
-    "wedge": [(0, 1.3), (1.2, -0.85), (-1.2, -0.85)],
-    "diamond": [(0, -1.25), (1.25, 0), (0, 1.25), (-1.25, 0)],
-    "star": [
-        (radius * np.sin(angle), -radius * np.cos(angle))
-        for radius, angle in zip([1.3, 0.58] * 5, np.arange(10) * np.pi / 5, strict=True)
-    ],
-}
 
 
 class Mark(Protocol):
@@ -32,12 +24,6 @@ class Mark(Protocol):
     def rect(self) -> QRect: ...
 
     def draw(self, painter: QPainter) -> None: ...
-
-
-def tint(colour: str, opacity: float) -> QColor:
-    result = QColor(colour)
-    result.setAlphaF(opacity)
-    return result
 
 
 def joined(points: Floats) -> Floats:
@@ -57,7 +43,8 @@ class Lines:
         self._stroke = self.width * theme.current().ink
         rect = _around(self.segments.reshape(-1, 2), self._stroke)
         if rect is None:
-            self.segments = _within_reach(self.segments)
+            ends = clipped(self.segments.reshape(-1, 2, 2), -_REACH, _REACH, far=1e14)[0]
+            self.segments = ends.reshape(-1, 4)
             rect = _around(self.segments.reshape(-1, 2), self._stroke)
         self.rect = rect or QRect()
 
@@ -110,11 +97,11 @@ class Dots:
             (x, across), (y, down) = (
                 divmod(round(4 * ratio * v), 4) for v in self.points[0].tolist()
             )
-            stamp = _stamp(*look, across / 4, down / 4)
+            stamp = stamp_of(*look, across / 4, down / 4)
             half = stamp.width() // 2
             painter.drawPixmap(QPointF((x - half) / ratio, (y - half) / ratio), stamp)
         elif len(self.points):
-            stamp = _stamp(*look)
+            stamp = stamp_of(*look)
             table = np.empty((len(self.points), 10))
             table[:, :2] = self.points
             table[:, 2:] = (
@@ -131,9 +118,9 @@ class Dots:
             painter.drawPixmapFragments(*fragments.drawargs(), stamp)  # type: ignore[call-arg]
 
     def _draw_shapes(self, painter: QPainter) -> None:
-        _load_brush(painter, self.size, self.colour, self.outline, self.opacity)
+        load_brush(painter, self.size, self.colour, self.outline, self.opacity)
         for x, y in self.points.tolist():
-            _draw_shape(painter, self.shape, self.size, QPointF(x, y))
+            draw_shape(painter, self.shape, self.size, QPointF(x, y))
 
 
 @dataclass(eq=False)
@@ -216,44 +203,6 @@ def arrows(tail: Floats, offsets: Floats, head: float = 9) -> Floats:
     return np.hstack([ends, np.tile(tips, (3, 1))])
 
 
-def _load_brush(
-    painter: QPainter, size: float, fill: str, outline: str | None, opacity: float = 1
-) -> None:
-    pen = QPen(tint(outline, opacity), 1.2 + size / 20) if outline else QPen(Qt.PenStyle.NoPen)
-    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-    painter.setPen(pen)
-    painter.setBrush(tint(fill, opacity))
-
-
-def _draw_shape(painter: QPainter, shape: str, size: float, centre: QPointF) -> None:
-    if shape == "circle":
-        painter.drawEllipse(centre, size / 2, size / 2)
-    else:
-        painter.drawPolygon([centre + QPointF(x, y) * (size / 2) for x, y in _CORNERS[shape]])
-
-
-@lru_cache(maxsize=1024)
-def _stamp(
-    shape: str,
-    size: float,
-    fill: str,
-    outline: str | None,
-    ratio: float,
-    x: float = 0,
-    y: float = 0,
-) -> QPixmap:
-    """A dot drawn once, `x` and `y` device pixels off its stamp's centre."""
-    side = 2 * int((0.7 * size + 2) * ratio)
-    stamp = QPixmap(side, side)
-    stamp.setDevicePixelRatio(ratio)
-    stamp.fill(Qt.GlobalColor.transparent)
-    with QPainter(stamp) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _load_brush(painter, size, fill, outline)
-        _draw_shape(painter, shape, size, QPointF(side / 2 + x, side / 2 + y) / ratio)
-    return stamp
-
-
 def _primitives(kind: type, table: Floats) -> PrimitiveArray:
     """Hand a whole table to Qt without making a Python object for each row."""
     array = PrimitiveArray(kind, table.shape[1])
@@ -282,20 +231,3 @@ def _around(points: Floats, margin: float) -> QRect | None:
     return QRect(
         int(left) - pad, int(top) - pad, int(right - left) + 2 * pad, int(bottom - top) + 2 * pad
     )
-
-
-def _within_reach(segments: Floats) -> Floats:
-    """Cut segments down to the part that Qt can draw (Liang and Barsky's clipping)."""
-    segments = segments[np.isfinite(segments).all(axis=1)]
-    first, second = segments[:, :2], segments[:, 2:]
-    # Measure from the nearer end, whose digits still place the line to within a pixel.
-    swap = (np.abs(first).max(axis=1) > np.abs(second).max(axis=1))[:, None]
-    start = np.where(swap, second, first)
-    run = np.where(swap, first, second) - start
-    with np.errstate(all="ignore"):
-        crossings = (np.array([-_REACH, _REACH])[:, None, None] - start) / run
-    enters = np.maximum(crossings.min(axis=0).max(axis=1), 0)
-    leaves = np.minimum(crossings.max(axis=0).min(axis=1), 1)
-    kept = (enters <= leaves) & (np.abs(start).max(axis=1) < 1e14)
-    start, run = start[kept], run[kept]
-    return np.hstack([start + enters[kept, None] * run, start + leaves[kept, None] * run])

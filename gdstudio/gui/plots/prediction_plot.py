@@ -8,9 +8,9 @@ from gdstudio.core.numbers import count
 from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, padded
-from gdstudio.gui.plots.data_plot import MOST_LIT, dot_opacity, dot_size, whereabouts
 from gdstudio.gui.plots.marks import Dots, Lines, Mark, joined
 from gdstudio.gui.plots.plot import Axes, Plot
+from gdstudio.gui.plots.points import MOST_LIT, dot_opacity, dot_size, whereabouts
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.key import KeyEntry
 from gdstudio.gui.worker import Deferred

@@ -16,17 +16,15 @@ from gdstudio.gui.plots.marks import Dots
 from gdstudio.gui.plots.relief_axes import Axes, Titles
 from gdstudio.gui.plots.relief_paths import Path3D, Track, inside
 from gdstudio.gui.plots.relief_surface import Surface
+from gdstudio.gui.plots.sheets import FAINT
 from gdstudio.gui.plots.terrain import Skyline, Terrain
 from gdstudio.gui.plots.vector import VectorPainter
 from gdstudio.gui.widgets.basics import painting
-
-__all__ = ["GRID", "HOME", "Path3D", "Relief"]
 
 GRID = 48
 HOME = (-17.0, 43.0)  # turn and tilt
 _TILTS = (12.0, 90.0)
 _DEGREES_PER_PIXEL = 0.4
-_FAINT = 0.3  # the opacity of whatever lies ahead of the cursor
 
 
 class Relief(QWidget):
@@ -172,7 +170,7 @@ class Relief(QWidget):
     def _draw_ahead(self, painter: QPainter) -> None:
         for path, track in zip(self._paths, self._tracks, strict=True):
             if path.ahead:
-                track.draw(painter, path.travelled, len(path.segments), path.colour, _FAINT)
+                track.draw(painter, path.travelled, len(path.segments), path.colour, FAINT)
 
     def _draw_travelled(self, painter: QPainter, firsts: list[int]) -> None:
         for path, track, first in zip(self._paths, self._tracks, firsts, strict=True):

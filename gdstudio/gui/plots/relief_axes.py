@@ -12,8 +12,9 @@ from gdstudio.document.arithmetic import number
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import Scale, with_exponent
 from gdstudio.gui.plots.camera import HEIGHT, Camera
-from gdstudio.gui.plots.marks import Lines, tint
+from gdstudio.gui.plots.marks import Lines
 from gdstudio.gui.plots.terrain import Terrain
+from gdstudio.gui.theme import tint
 
 Titles = tuple[str, str, str]  # across, up and height
 _CORNERS = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])

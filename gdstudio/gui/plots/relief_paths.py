@@ -7,12 +7,13 @@ from PySide6.QtGui import QPainter
 
 from gdstudio.core.arrays import Floats, Indices
 from gdstudio.gui.plots.camera import HEIGHT, Camera
+from gdstudio.gui.plots.clipping import clipped
 from gdstudio.gui.plots.marks import Lines
 from gdstudio.gui.plots.terrain import Skyline, Terrain
 
 HIDDEN = 0.38  # the opacity of whatever is behind the surface
-_BOX = np.array([(-0.5, -0.5, -1), (0.5, 0.5, 1.05 * HEIGHT)])
 _SLACK = 1e-9  # a point on the edge is inside
+_LOW, _HIGH = np.array([-0.5, -0.5, -1]) - _SLACK, np.array([0.5, 0.5, 1.05 * HEIGHT]) + _SLACK
 _PIECE = 0.02  # long steps are cut this short, since only part of one may be hidden
 _BOLD_LENGTH = 4.0  # beyond this a path is a tangle, and reads better in a fine line
 
@@ -27,7 +28,7 @@ class Path3D(NamedTuple):
 
 
 def inside(points: Floats) -> np.ndarray:
-    return np.asarray(((points >= _BOX[0] - _SLACK) & (points <= _BOX[1] + _SLACK)).all(axis=-1))
+    return np.asarray(((points >= _LOW) & (points <= _HIGH)).all(axis=-1))
 
 
 class Track:
@@ -35,7 +36,7 @@ class Track:
 
     def __init__(self, segments: Floats, terrain: Terrain) -> None:
         self.segments = segments
-        ends, indices = _clipped(terrain.place(segments.reshape(-1, 2, 3)))
+        ends, indices = clipped(terrain.place(segments.reshape(-1, 2, 3)), _LOW, _HIGH, far=1e9)
         lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
         early = np.cumsum(lengths) <= _BOLD_LENGTH
         counts = np.where(early, lengths // _PIECE + 1, 1).astype(int)
@@ -59,21 +60,6 @@ class Track:
             for weight, width in zip((bold, ~bold), self._widths, strict=True):
                 if (chosen := sight & weight).any():
                     Lines(pixels[chosen], colour, width, opacity * strength).draw(painter)
-
-
-def _clipped(ends: Floats) -> tuple[Floats, Indices]:
-    """Cut (count, 2, 3) segments to the box (Liang and Barsky), and say which are left."""
-    # Measure from the nearer end: a huge one has no digits left to place the line.
-    swap = np.abs(ends[:, 0]).max(axis=1) > np.abs(ends[:, 1]).max(axis=1)
-    ends = np.where(swap[:, None, None], ends[:, ::-1], ends)
-    start, run = ends[:, 0], ends[:, 1] - ends[:, 0]
-    with np.errstate(all="ignore"):
-        crossings = np.array([_BOX[0] - _SLACK - start, _BOX[1] + _SLACK - start]) / run
-    enters = np.maximum(crossings.min(axis=0).max(axis=1), 0)
-    leaves = np.minimum(crossings.max(axis=0).min(axis=1), 1)
-    kept = np.flatnonzero((enters <= leaves) & (np.abs(start).max(axis=1) < 1e9))
-    shares = np.stack([enters[kept], leaves[kept]], axis=1)
-    return start[kept, None] + shares[..., None] * run[kept, None], kept
 
 
 def _divided(ends: Floats, counts: Indices) -> Floats:

@@ -5,7 +5,7 @@ from the lowest up hides what should be hidden. Each band is almost a level plan
 it from one small shaded map, which is smoother and faster than painting the grid cell by cell.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -16,6 +16,7 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QTransform
 from gdstudio.core.arrays import Floats
 from gdstudio.gui import theme
 from gdstudio.gui.plots.camera import HEIGHT, Camera
+from gdstudio.gui.plots.levels import band_between
 from gdstudio.gui.plots.marks import Lines, joined
 from gdstudio.gui.plots.terrain import Skyline, Terrain
 
@@ -108,12 +109,9 @@ def _bands(terrain: Terrain) -> list[_Band]:
     for index in range(_BANDS):
         level = index * _THICKNESS
         # Each band reaches under the next, or the background would show through the seams.
-        filled: Any = generator.filled(level - 1e-9, level + 2.5 * _THICKNESS)
-        (points,), (offsets,) = filled
-        if points is None:
+        if not (band := band_between(generator, level - 1e-9, level + 2.5 * _THICKNESS)):
             continue
-        linked = np.ones(len(points), bool)
-        linked[offsets[1:] - 1] = False
+        points, linked = band
         lines = [rim[rim_bands == index]]
         if index in _LINED_BANDS:
             for line in generator.lines(level):

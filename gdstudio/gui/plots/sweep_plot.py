@@ -14,9 +14,10 @@ from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import Scale
 from gdstudio.gui.plots.canvas import Canvas, padded
-from gdstudio.gui.plots.marks import Area, Dots, Lines, Mark, Tag, joined, tint
+from gdstudio.gui.plots.marks import Area, Dots, Lines, Mark, Tag, joined
 from gdstudio.gui.plots.plot import Axes, Plot
 from gdstudio.gui.studio import Studio
+from gdstudio.gui.theme import tint
 from gdstudio.gui.widgets.key import KeyEntry
 from gdstudio.gui.worker import Report, Worker
 
@@ -94,7 +95,7 @@ class SweepPlot(Plot):
         entries = [KeyEntry("this run", theme.current().accent, "line")] * on_axis
         if self.result and (seeds := self.result.costs.shape[1]) > 1:
             entries.append(KeyEntry(f"band: range over {seeds} seeds"))
-        return [*entries, KeyEntry("click to load a run")]
+        return [*entries, KeyEntry("click to load a run", for_mouse=True)]
 
     def summary(self, snapshot: Snapshot) -> str:
         if not self.result:

@@ -47,7 +47,7 @@ class Terrain:
 
     def draped(self, points: Floats) -> Floats:
         """The points of the surface above (..., 2) places on the floor."""
-        return np.concatenate([points, _sample(self.heights, points)[..., None]], axis=-1)
+        return np.concatenate([points, interpolated(self.heights, points)[..., None]], axis=-1)
 
     def cost_ticks(self, most: int) -> list[float]:
         if self.scale.log:
@@ -70,7 +70,9 @@ class Skyline:
         self._walk = np.array([right, (-right[1], right[0])])  # across, then away
         steps = np.linspace(-DIAGONAL / 2, DIAGONAL / 2, _SKYLINE_SAMPLES)
         floor = np.stack(np.meshgrid(steps, steps), axis=-1) @ self._walk
-        solid = (np.abs(floor).max(axis=-1) <= 0.5) & (_sample(terrain.holes * 1.0, floor) == 0)
+        solid = (np.abs(floor).max(axis=-1) <= 0.5) & (
+            interpolated(terrain.holes * 1.0, floor) == 0
+        )
         reach = np.where(solid, terrain.draped(floor) @ self._up, -1)
         # What counts is how far the nearer ground rises above the ground here.
         self._shadow = np.where(solid, np.maximum.accumulate(reach, axis=0) - reach, 0)
@@ -78,8 +80,8 @@ class Skyline:
     def hides(self, points: Floats) -> np.ndarray:
         """Whether each of (count, 3) points is behind the surface."""
         floor = points[:, :2]
-        altitude = np.maximum(points[:, 2] - _sample(self._terrain.heights, floor), 0)
-        shadow = _sample(self._shadow, floor @ self._walk.T / DIAGONAL)
+        altitude = np.maximum(points[:, 2] - interpolated(self._terrain.heights, floor), 0)
+        shadow = interpolated(self._shadow, floor @ self._walk.T / DIAGONAL)
         return np.asarray(shadow > altitude * self._up[2] + _CLEARANCE)
 
 
@@ -93,7 +95,7 @@ def _scale_for(shares: Floats, span: float) -> Scale:
     return Scale(log=True, unit=max(quartile, 1e-100) * span)
 
 
-def _sample(grid: Floats, points: Floats) -> Floats:
+def interpolated(grid: Floats, points: Floats) -> Floats:
     """Interpolate a square grid, which spans -0.5 to 0.5, at (..., 2) points."""
     size = len(grid)
     x, y = (np.clip(points[..., axis] + 0.5, 0, 1 - 1e-9) * (size - 1) for axis in (0, 1))

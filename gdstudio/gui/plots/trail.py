@@ -11,10 +11,10 @@ from gdstudio.core.arrays import Floats, Indices
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, nearest
 from gdstudio.gui.plots.marks import Dots, Lines
+from gdstudio.gui.plots.sheets import FAINT
 from gdstudio.gui.plots.thinning import PathThinner, cell_size
 from gdstudio.gui.plots.vector import VectorPainter
 
-FAINT = 0.28  # the opacity of whatever lies ahead of the cursor
 SAMPLE_STEPS = 2048  # these decide how finely the path is thinned
 _SLICE_STEPS = 16_384
 _DOTTED_STEPS = 40

@@ -19,6 +19,7 @@ class KeyEntry(NamedTuple):
     text: str
     colour: str = ""  # none: just a note
     swatch: str = ""  # "line", "dashes", "ring" or a marker's shape
+    for_mouse: bool = False  # says what a click does, which means nothing in a picture
 
 
 def run_entries(snapshot: Snapshot) -> list[KeyEntry]:

@@ -1,0 +1,26 @@
+"""Images that plots draw on, or make from arrays."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QImage, QPixmap
+
+FAINT = 0.28  # the opacity of whatever lies ahead of the cursor
+
+
+def clear_sheet(width: int, height: int, pixel_ratio: float) -> QPixmap:
+    sheet = QPixmap(math.ceil(width * pixel_ratio), math.ceil(height * pixel_ratio))
+    sheet.setDevicePixelRatio(pixel_ratio)
+    sheet.fill(Qt.GlobalColor.transparent)
+    return sheet
+
+
+def coloured(numbers: NDArray[np.uint8], colours: Iterable[QColor]) -> QImage:
+    """Painting by numbers: each of (down, across) is a place among the colours."""
+    down, across = numbers.shape
+    image = QImage(numbers.data, across, down, across, QImage.Format.Format_Indexed8)
+    image.setColorTable([colour.rgba() for colour in colours])
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)

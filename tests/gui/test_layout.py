@@ -1,0 +1,100 @@
+"""Where things go on screens of any size."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtCore import QPoint, QRect, QSize
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea
+
+from gdstudio.files.project import TILES
+from gdstudio.gui.panels.tiling import GAP, SHORT, places
+from gdstudio.gui.plots.axis import Axis, Scale
+from gdstudio.gui.plots.clipping import clipped
+from gdstudio.gui.widgets.key import Key
+
+AT_200_PERCENT = (960, 500)
+
+
+@given(
+    st.sets(st.sampled_from(TILES), min_size=1),
+    st.integers(300, 4000),
+    st.integers(200, 2200),
+    st.sampled_from([0, 470, 900]),
+)
+def test_tiles_fill_the_room_without_touching(wanted, width, height, side_width):
+    tiles = [tile for tile in TILES if tile in wanted]
+    placed = places(tiles, QSize(width, height), side_width)
+    gives_way = {"loss"} if len(tiles) == 4 and height < SHORT and side_width > width else set()
+    assert set(placed) == wanted - gives_way
+    covered = np.zeros((height + GAP, width + GAP), int)
+    for rect in placed.values():
+        assert rect.width() > 80 and rect.height() > 80
+        covered[rect.top() : rect.bottom() + 1 + GAP, rect.left() : rect.right() + 1 + GAP] += 1
+    assert (covered == 1).all()
+
+
+def test_the_first_screens_plots_stay_useful_at_200_percent(app):
+    app.window.resize(*AT_200_PERCENT)
+    app.settle()
+    assert min(app.board.contour.canvas.box[2:]) >= 190
+    assert min(plot.canvas.box[3] for plot in (app.board.data, app.board.loss)) >= 80
+
+
+@pytest.mark.parametrize("size", [AT_200_PERCENT, (1024, 700)])
+def test_a_steps_equations_and_the_runs_names_are_seen_whole(app, size):
+    app.window.resize(*size)
+    app.menu("The three variants")
+    table = app.board.side.table
+    assert table.columnWidth(0) >= table.sizeHintForColumn(0)
+    assert table.verticalScrollBar().maximum() == 0
+    app.press("I", "Right")
+    board = app.board.side.inside.blackboard
+    seen = board.visibleRegion().boundingRect()
+    assert seen.width() == board.width()
+    assert seen.height() > 0.65 * board.height()  # the equations are the upper half
+    tabs = app.board.side.tabs
+    assert all(tabs.rect().contains(tabs.tabRect(index)) for index in range(tabs.count()))
+
+
+@pytest.mark.parametrize("size", [AT_200_PERCENT, (1400, 900)])
+def test_the_switch_that_enlarges_a_tile_covers_nothing(app, size):
+    app.window.resize(*size)
+    app.press("P", "3")
+    for frame in app.board.frames.values():
+        kinds = QAbstractButton, QAbstractScrollArea, Key
+        parts = [part for kind in kinds for part in frame.findChildren(kind) if part.isVisible()]
+        for pair in combinations(parts, 2):
+            if frame.switch in pair:
+                first, second = (QRect(part.mapTo(frame, QPoint()), part.size()) for part in pair)
+                assert not first.intersects(second), pair
+
+
+@given(
+    st.sampled_from(["left", "bottom"]),
+    st.floats(-50, 50),
+    st.floats(0.5, 200),
+    st.integers(150, 900),
+)
+def test_an_axis_has_two_labels_to_give_its_scale(qapp, side, low, width, pixels):
+    assert len(Axis(side).labels(low, low + width, pixels)) >= 2
+
+
+def test_a_log_axis_has_two_labels_too(qapp):
+    axis = Axis("left")
+    axis.measure = Scale(log=True)
+    assert list(axis.labels(-0.5, 1.6, 70).values()) == ["1", "10"]
+
+
+@given(st.integers(0, 10**6), st.sampled_from([2, 3]))
+def test_clipping_keeps_just_the_part_inside(seed, axes):
+    ends = np.random.RandomState(seed).uniform(-3, 3, (20, 2, axes))
+    cut, kept = clipped(ends, -1, 1, far=1e9)
+    lengths = np.zeros(len(ends))
+    lengths[kept] = np.linalg.norm(cut[:, 1] - cut[:, 0], axis=1)
+    along = np.linspace(ends[:, 0], ends[:, 1], 2001)
+    inside = (np.abs(along).max(axis=2) <= 1).mean(axis=0)
+    assert np.abs(cut).max(initial=0) <= 1 + 1e-12
+    assert np.allclose(lengths, inside * np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1), atol=0.02)
