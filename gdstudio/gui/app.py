@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from gdstudio import __version__
 from gdstudio.files.project import Project
+from gdstudio.gui.heap import share_one_heap
 
 _NO_DISPLAY = "there is no display to open a window on; `gdstudio run` works without one"
 # A desktop's own theme would go looking for its display too.
@@ -36,6 +37,7 @@ def application(*, unseen: bool = False) -> QApplication:
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not unseen and not any(map(os.environ.get, displays)):
         raise ValueError(_NO_DISPLAY)
+    share_one_heap()
     complaints: list[str] = []
 
     def listen(kind: QtMsgType, _: object, message: str) -> None:

@@ -3,10 +3,8 @@
 SOAK_ACTIONS=20000 SOAK_MINUTES=30 SOAK_SEED=1 pytest -s tests/gui/test_soak.py
 """
 
-import ctypes
 import gc
 import os
-import platform
 import time
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -17,18 +15,19 @@ from monkey import Monkey
 from PySide6.QtCore import QEvent, QObject, QThread
 from PySide6.QtWidgets import QApplication
 
+from gdstudio.gui.heap import share_one_heap
 from gdstudio.gui.studio import Studio
 
 ACTIONS = int(os.environ.get("SOAK_ACTIONS", 400))
 MINUTES = float(os.environ.get("SOAK_MINUTES", 0.05))
 SEED = int(os.environ.get("SOAK_SEED", 1))
 
+share_one_heap()  # as the app does on starting
+
 
 def census():
     QApplication.sendPostedEvents(None, QEvent.DeferredDelete)
     gc.collect()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)  # so that what has been freed is not counted
     windows = QApplication.topLevelWidgets()
     status = Path("/proc/self/statm")
     return {
@@ -90,8 +89,7 @@ def test_random_actions_break_nothing(qtbot, tmp_path, monkeypatch):
         raise
     finally:
         monkey.leave()
-    # The first half fills the caches.
-    assert not counts or counts[-1]["MB"] < counts[(len(counts) - 1) // 2]["MB"] + 50
+    assert all(each["MB"] < counts[0]["MB"] + 100 for each in counts)
     assert checks > ACTIONS / 16
     assert census()["widgets"] == before["widgets"], QApplication.topLevelWidgets()
 

@@ -1,0 +1,17 @@
+"""Keeping a long session's memory from creeping up on Linux."""
+
+import ctypes
+import platform
+import sys
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
+_MB = 2**20
+
+
+def share_one_heap() -> None:
+    """glibc would give each worker a heap, and each heap would keep the most it ever needed."""
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_ARENA_MAX, 1)
+        mallopt(_MMAP_THRESHOLD, 4 * _MB)  # a larger array goes back to the system when freed
+        mallopt(_TRIM_THRESHOLD, 16 * _MB)
