@@ -6,7 +6,7 @@ import weakref
 import numpy as np
 import pytest
 from driver import inked, pixels, spot
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QWheelEvent
@@ -18,8 +18,10 @@ from gdstudio.core.settings import Settings
 from gdstudio.files.project import Entry, Project
 from gdstudio.gui import theme
 from gdstudio.gui.plots.axis import Scale
+from gdstudio.gui.plots.canvas import Canvas
 from gdstudio.gui.plots.marks import Lines
 from gdstudio.gui.plots.thinning import PathThinner
+from gdstudio.gui.plots.trail import ThinPath
 
 
 def project(data=None, **settings):
@@ -256,6 +258,23 @@ def test_theme_and_size_are_remembered(open_window):
     again.close()
     again.deleteLater()
     assert (theme.current(), again.height()) == (theme.DARK, 610)
+
+
+@given(st.integers(0, 10**6), st.lists(st.integers(2048, 40_000), max_size=6))
+@settings(max_examples=15)
+def test_a_path_is_thinned_alike_however_its_steps_arrive(qapp, seed, arrivals):
+    """Or a run drawn while it was computed would differ from the same run drawn afterwards."""
+    points = 200 + np.random.RandomState(seed).normal(0, 3, (40_001, 2)).cumsum(axis=0) % 300
+
+    def thinned(*counts):
+        path = ThinPath(Canvas((0, 0, 600, 600), (0, 1, 0, 1), 1))
+        for steps in counts:
+            path.follow(lambda first, stop: points[first:stop], steps)
+            while path.behind:
+                path.catch_up()
+        return path.segments.tolist(), path.steps.tolist()
+
+    assert thinned(*sorted(arrivals), 40_000) == thinned(40_000)
 
 
 def test_a_log_axis_can_be_panned_wholly_left_of_zero():

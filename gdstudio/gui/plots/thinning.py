@@ -6,6 +6,9 @@ from gdstudio.core.arrays import Floats, Indices
 
 _ALWAYS_KEPT = 200
 _SEGMENTS_PER_GRID = 3000
+SLICE_STEPS = (
+    16_384  # the grid coarsens only between slices, so a live run looks like a finished one
+)
 
 
 def column_extremes(values: Floats, starts: Indices) -> tuple[Floats, Floats]:
@@ -26,16 +29,16 @@ class PathThinner:
         self._seen = 0
         self._kept_on_grid = 0
         self._anchor = np.zeros((0, 2))  # where the path entered the cell it is now in
+        self._anchor_step = np.zeros(0, int)
         self._new_grid()
 
     def feed(self, points: Floats) -> tuple[Floats, Indices]:
-        """Take the path's next pixels. Gives segments, and the step at which each ends."""
-        if self._kept_on_grid > _SEGMENTS_PER_GRID:
+        """Take the next pixels of one slice. Gives segments, and the step at which each ends."""
+        if self._seen % SLICE_STEPS == 0 and self._kept_on_grid > _SEGMENTS_PER_GRID:
             self._cell *= 2
             self._new_grid()
-        anchored = len(self._anchor)
         x, y = (np.concatenate([self._anchor[:, axis], points[:, axis]]) for axis in (0, 1))
-        steps = np.arange(self._seen - anchored, self._seen + len(points))
+        steps = np.r_[self._anchor_step, np.arange(self._seen, self._seen + len(points))]
         self._seen += len(points)
 
         # A ring of cells around the picture stands for everything outside it.
@@ -50,6 +53,7 @@ class PathThinner:
         kept = np.flatnonzero(fresh[1:] | fresh[:-1])
         tails, tips = entries[kept], entries[kept + 1]
         self._anchor = np.array([[x[entries[-1]], y[entries[-1]]]])
+        self._anchor_step = steps[-1:]
         self._kept_on_grid += len(kept)
         return np.column_stack([x[tails], y[tails], x[tips], y[tips]]), steps[kept + 1]
 

@@ -12,11 +12,10 @@ from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas, nearest
 from gdstudio.gui.plots.marks import Dots, Lines
 from gdstudio.gui.plots.sheets import FAINT
-from gdstudio.gui.plots.thinning import PathThinner, cell_size
+from gdstudio.gui.plots.thinning import SLICE_STEPS, PathThinner, cell_size
 from gdstudio.gui.plots.vector import VectorPainter
 
 SAMPLE_STEPS = 2048  # these decide how finely the path is thinned
-_SLICE_STEPS = 16_384
 _DOTTED_STEPS = 40
 _CLOUD_STROKES = 200
 
@@ -44,7 +43,7 @@ class ThinPath:
             corner = self._canvas.rect.bottomRight()
             cell = max(self._finest_cell, cell_size(self._pixels(0, SAMPLE_STEPS)))
             self._thinner = PathThinner(corner.x(), corner.y(), cell)
-        stop = min(self._thinned + _SLICE_STEPS, self._steps + 1)
+        stop = min((self._thinned // SLICE_STEPS + 1) * SLICE_STEPS, self._steps + 1)
         segments, steps = self._thinner.feed(self._pixels(self._thinned, stop))
         self.segments, self.steps = np.vstack([self.segments, segments]), np.r_[self.steps, steps]
         self._thinned = stop
