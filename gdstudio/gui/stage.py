@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractButton, QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QWidget
 
 from gdstudio.gui.panels.board import Board
 from gdstudio.gui.panels.controls import Controls
@@ -12,22 +12,20 @@ from gdstudio.gui.panels.readouts import Readouts
 from gdstudio.gui.panels.tiling import GAP
 from gdstudio.gui.panels.transport import Transport
 from gdstudio.gui.panels.verdict_bar import VerdictBar
+from gdstudio.gui.sidebar import Sidebar
 from gdstudio.gui.widgets.basics import column, row
-from gdstudio.gui.widgets.containers import card, chain_tabs
-from gdstudio.gui.widgets.segments import Segments
+from gdstudio.gui.widgets.containers import card
 from gdstudio.lessons.scenes import is_walk
 
 if TYPE_CHECKING:
     from gdstudio.gui.lesson.editor import Editor
-    from gdstudio.gui.lesson.panel import LessonPanel
     from gdstudio.gui.window import Window
 
+_NARROW = 1200  # too narrow for plots between two panels
 _SHORT = 560  # as at 200% scale on a full HD screen
 
 
 class Stage(QWidget):
-    """A lesson's parts are built on first use, so that launching does not wait."""
-
     def __init__(self, window: "Window") -> None:
         super().__init__()
         self._window, self._studio = window, window.studio
@@ -36,18 +34,18 @@ class Stage(QWidget):
         self.controls = Controls(studio, window.files, window.runs, self.board.data.set_editing)
         self.transport, self.readouts = Transport(studio.player), Readouts(studio)
         self.verdict = VerdictBar(studio)
-        self.lesson: LessonPanel | None = None
-        self.editor: Editor | None = None
-        self.pages: Segments | None = None
-        self._presenting = self._all_controls = False
-        self._editor_card: QFrame | None = None
+        self.sidebar = Sidebar(studio, self.controls, window.lessons)
+        self.editor: Editor | None = None  # built on first use, so that launching does not wait
+        self._presenting = False
+        self._editor_home = column()
+        self._editor_card = card(self._editor_home, (14, 8, 2, 8))
+        self._editor_card.hide()
 
         self._playing = card(column(self.transport, self.readouts, gap=3), (12, 0, 12, 0))
         self._verdict_card = card(column(self.verdict), (14, 0, 10, 0))
-        self._sidebar = column(self.controls, gap=10)
         self._middle = column(self.board, self._playing, gap=GAP)
         self._middle.setStretchFactor(self.board, 1)
-        self._upper = row(card(self._sidebar, (14, 12, 2, 8)), self._middle, gap=GAP)
+        self._upper = row(self.sidebar, self._middle, self._editor_card, gap=GAP)
         self._upper.setStretchFactor(self._middle, 1)
         self._whole = column(self._upper, self._verdict_card, gap=GAP)
         self._whole.setStretchFactor(self._upper, 1)
@@ -60,13 +58,8 @@ class Stage(QWidget):
         self._presenting = presenting
         self._refresh()
 
-    def show_page(self, page: str) -> None:
-        """While there is a lesson, the left side shows its "scene" or "all" the controls."""
-        self._all_controls = page == "all"
-        self._studio.announce()
-
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_to_room()
+        self._refresh()
 
     def event(self, event: QEvent) -> bool:
         # A button reached with Tab keeps Space for itself, and a text field keeps Escape.
@@ -79,19 +72,16 @@ class Stage(QWidget):
 
     def _refresh(self) -> None:
         studio, scene = self._studio, self._studio.card
-        self._all_controls &= scene is not None
-        as_scene = self._presenting or (scene is not None and not self._all_controls)
-        if (scene or as_scene) and not self.lesson:
-            self._build_lesson()
-        self.controls.setVisible(not as_scene)
-        if self.lesson and self.pages:
-            self.lesson.setVisible(as_scene)
-            self.pages.setVisible(scene is not None and not self._presenting)
-            self.pages.show_choice("scene" if as_scene else "all")
-        if studio.authoring and not self.editor:
+        editing, narrow = studio.authoring and not self._presenting, self.width() < _NARROW
+        if editing and not self.editor:
             self._build_editor()
-        if self._editor_card:
-            self._editor_card.setVisible(studio.authoring and not self._presenting)
+        if self.editor and not (editing and narrow):
+            if not self._editor_home.count():
+                self._editor_home.addWidget(self.editor)
+            self.editor.show()
+        self._editor_card.setVisible(editing and not narrow)
+        guest = self.editor if editing and narrow else None
+        as_scene = self.sidebar.refresh(guest, presenting=self._presenting) == "scene"
         playback = not (scene and as_scene) or "playback" in scene.controls
         self.transport.setVisible(playback)
         self._fit_to_room()
@@ -114,19 +104,7 @@ class Stage(QWidget):
         crowded = self.width() < 900 and not in_scene  # by the fixes' buttons
         self.verdict.setFixedHeight(58 if crowded else 38 if short else 44)
 
-    def _build_lesson(self) -> None:
-        from gdstudio.gui.lesson.panel import LessonPanel
-
-        self.pages = Segments({"scene": "Lesson", "all": "All controls"}, self.show_page)
-        self.pages.setContentsMargins(0, 0, 12, 0)
-        self.lesson = LessonPanel(self._studio, self._window.lessons)
-        self._sidebar.insertWidget(0, self.pages)
-        self._sidebar.addWidget(self.lesson)
-        chain_tabs(self.controls, self.pages, self.lesson)  # before the plots, as it is seen
-
     def _build_editor(self) -> None:
         from gdstudio.gui.lesson.editor import Editor
 
         self.editor = Editor(self._studio, self._window.lessons, self._window.files.save)
-        self._editor_card = card(column(self.editor), (14, 8, 2, 8))
-        self._upper.addWidget(self._editor_card)

@@ -22,13 +22,13 @@ AT_200_PERCENT = (960, 500)
     st.sets(st.sampled_from(TILES), min_size=1),
     st.integers(300, 4000),
     st.integers(200, 2200),
-    st.sampled_from([0, 470, 900]),
+    st.sampled_from(["plot", "table", "arithmetic"]),
 )
-def test_tiles_fill_the_room_without_touching(wanted, width, height, side_width):
+def test_tiles_fill_the_room_without_touching(wanted, width, height, side):
     tiles = [tile for tile in TILES if tile in wanted]
-    placed = places(tiles, QSize(width, height), side_width)
-    gives_way = {"loss"} if len(tiles) == 4 and height < SHORT and side_width > width else set()
-    assert set(placed) == wanted - gives_way
+    placed = places(tiles, QSize(width, height), side)
+    may_give_way = len(tiles) == 4 and side == "arithmetic" and (height < SHORT or width < 700)
+    assert wanted - ({"loss"} if may_give_way else set()) <= set(placed) <= wanted
     covered = np.zeros((height + GAP, width + GAP), int)
     for rect in placed.values():
         assert rect.width() > 80 and rect.height() > 80
@@ -98,3 +98,35 @@ def test_clipping_keeps_just_the_part_inside(seed, axes):
     inside = (np.abs(along).max(axis=2) <= 1).mean(axis=0)
     assert np.abs(cut).max(initial=0) <= 1 + 1e-12
     assert np.allclose(lengths, inside * np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1), atol=0.02)
+
+
+def test_in_a_narrow_window_the_editor_takes_turns_with_the_controls(app):
+    stage = app.window.stage
+    app.window.resize(1024, 700)
+    app.settle()
+    width = app.board.width()
+    app.press("Ctrl+K")
+    assert stage.editor.isVisible() and app.board.width() == width
+    app.click(stage.sidebar.pages.buttons["all"])
+    app.type("alpha", 0.3)
+    app.press("Ctrl+K")
+    assert stage.controls.isVisible() and not stage.editor.isVisible()
+    assert [s.setup.settings.alpha for s in app.studio.project.lesson.scenes] == [None, 0.3]
+    app.window.resize(1400, 900)
+    app.settle()
+    assert stage.controls.isVisible() and stage.editor.isVisible()
+    app.window.resize(1024, 700)
+    app.settle()
+    app.click("Done")
+    assert stage.sidebar.lesson.isVisible() and not stage.editor.isVisible()
+
+
+def test_on_a_small_projector_no_switch_is_squashed(app):
+    app.press("F5")
+    app.window.resize(1024, 768)
+    for changes, keys in (({"features": 5}, "P"), ({}, "I"), ({"surface": "himmelblau"}, "I")):
+        app.studio.change_settings(changes)
+        app.press(keys)
+        for switch in app.board.findChildren(QAbstractButton):
+            if switch.isVisible() and switch.text():
+                assert switch.width() >= switch.sizeHint().width(), switch.text()

@@ -49,9 +49,10 @@ def test_seven_parameters_fit_their_legend(app):
 
 
 def test_readouts_give_way_before_they_overlap(app):
-    app.window.resize(980, 500)
-    app.press("Ctrl+K")
-    assert list(app.readouts) == ["Step", "θ₀", "θ₁", "Cost J"]
+    app.press("F5")
+    app.window.resize(1024, 768)
+    app.settle()
+    assert list(app.readouts) == ["Step", "Epoch", "θ₀", "θ₁", "Cost J"]
 
 
 def test_an_upright_fit_is_drawn(app, tmp_path):

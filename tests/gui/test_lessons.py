@@ -36,7 +36,7 @@ def teach(open_window):
         app = open_window(lesson_of(*pages))
         app.window.lessons.go_to(0)
         app.settle()
-        return app, app.window.stage.lesson
+        return app, app.window.stage.sidebar.lesson
 
     return begin
 
@@ -53,7 +53,7 @@ def test_a_clicker_goes_through_every_built_in_scene(app, keys, size):
     app.press(*keys)
     app.window.resize(*size)
     app.settle()
-    panel = app.window.stage.lesson
+    panel = app.window.stage.sidebar.lesson
     for name in lesson_titles():
         for scene in load_lesson(name).lesson.scenes:
             for _ in range(2 if scene.card.question else 1):
@@ -171,7 +171,7 @@ def test_writing_saving_and_reopening_a_lesson(open_window, tmp_path):
     app.choose(form.right, "1")
     app.tick(editor.tiles["loss"])
     assert app.board.shown == ["fit", "cost"] and len(app.studio.project.runs) == 1
-    assert app.window.stage.lesson.title.text() == "Pick a rate"
+    assert app.window.stage.sidebar.lesson.title.text() == "Pick a rate"
 
     open_text(app, tmp_path / "mine.csv", "x,y\n1,3\n2,5\n3,8\n")
     app.click(editor.capture)

@@ -47,7 +47,7 @@ def test_mouse_and_keys_work_while_presenting(app, tmp_path):
     assert app.settings.start == pytest.approx((1, 5), abs=0.1)
     app.press("Right", "Right")
     assert app.step == 2
-    field = app.window.stage.lesson.findChild(QLineEdit, "alpha")
+    field = app.window.stage.sidebar.lesson.findChild(QLineEdit, "alpha")
     app.activate()
     QTest.mouseClick(view, LEFT, pos=on_screen(app, field, QPoint(9, 9)))
     field.selectAll()
@@ -205,7 +205,7 @@ def test_tab_starts_at_the_scene_and_goes_round(app, presenting):
     app.press(*["F5"] * presenting, "Home")
     app.activate()
     stage = app.window.stage
-    field = stage.lesson.findChild(QLineEdit, "alpha")
+    field = stage.sidebar.lesson.findChild(QLineEdit, "alpha")
     field.setFocus()
     QTest.keyClick(QApplication.focusWidget(), Qt.Key_Return)
     stops = []

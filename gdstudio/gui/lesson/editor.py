@@ -1,4 +1,4 @@
-"""The right-hand panel in which a lesson is written: its scenes in order, and the current one."""
+"""The panel in which a lesson is written: its scenes in order, and the current one."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,12 +11,12 @@ from gdstudio.files.card import MAX_TITLE_LENGTH
 from gdstudio.files.project import Project, Tile
 from gdstudio.gui.lesson.actions import LessonActions
 from gdstudio.gui.lesson.card_form import CardForm
+from gdstudio.gui.panels.controls import SIDE_WIDTH
 from gdstudio.gui.studio import Studio
 from gdstudio.gui.widgets.basics import STRETCH, button, check_box, column, icon_button, label, row
 from gdstudio.gui.widgets.containers import Scroller
 from gdstudio.lessons import scenes
 
-_WIDTH = 264
 _TILES: dict[Tile, str] = {"fit": "Data", "cost": "Contour", "loss": "Loss", "side": "Side tabs"}
 
 
@@ -76,7 +76,7 @@ class Editor(QWidget):
             label("Plots on show", bold=True),
             shown,
         )
-        scroller = Scroller(column(*parts, STRETCH, gap=6), _WIDTH)
+        scroller = Scroller(column(*parts, STRETCH, gap=6), SIDE_WIDTH)
         header = row(
             label("Edit the lesson", bold=True),
             STRETCH,

@@ -66,14 +66,13 @@ class Blackboard(QWidget):
         )
         beside = sum(self._columns) + _GUTTER + self._equations_width, max(table, equations)
         under = max(sum(self._columns), self._equations_width), table + equations + 4
-
-        def zoom_for(width: int, height: int) -> float:
-            return min(room.width() / width, room.height() / height)
-
-        fits_beside = bool(arithmetic.table) and room.width() >= _SMALLEST * beside[0]
-        self._side_by_side = fits_beside and zoom_for(*beside) >= zoom_for(*under)
+        # By the room's shape and not by which is larger, or they would swap about between steps.
+        wide = room.width() >= max(1.9 * room.height(), _SMALLEST * beside[0])
+        self._side_by_side = wide and bool(arithmetic.table)
         width, height = beside if self._side_by_side else under
-        zoom = min(room.width() / width, max(room.height() / height, 0.9), _LARGEST)
+        # The table may need scrolling to, but the equations should not.
+        comfortable = min(0.9, room.height() / (_MODEL + equations))
+        zoom = min(room.width() / width, max(room.height() / height, comfortable), _LARGEST)
         self._zoom = max(int(zoom * 20) / 20, _SMALLEST)  # in steps, so it seldom changes
         self.setMinimumSize(QSize(width, height) * self._zoom)
 

@@ -112,7 +112,7 @@ class Board(QWidget):
         self._key_card.setVisible(keyed)
         top = (_KEY_HEIGHT + GAP) * keyed
         room = self.size() - QSize(0, top)
-        placed = places(shown, room, self.side.wanted_width if self.side else 0)
+        placed = places(shown, room, self.side.showing if self.side else "plot")
         for tile, frame in self.frames.items():
             if tile in placed:
                 frame.place(placed[tile].translated(0, top), tight=short)

@@ -30,7 +30,9 @@ class RunsTable(FiguresTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.setColumnHidden(2, self.width() < 380)  # the names matter more than the distance
+        # The names matter most; enlarging the tile brings the rest back.
+        self.setColumnHidden(2, self.width() < 380)
+        self.setColumnHidden(1, self.width() < 300)
 
     def _refresh(self) -> None:
         if not (snapshot := self._studio.snapshot) or not self.isVisible():

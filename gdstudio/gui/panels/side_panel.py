@@ -9,6 +9,7 @@ from gdstudio.gui.panels.inside import InsidePanel
 from gdstudio.gui.panels.plot_panel import PlotPanel
 from gdstudio.gui.panels.runs_table import RunsTable
 from gdstudio.gui.panels.tile_frame import header
+from gdstudio.gui.panels.tiling import Side
 from gdstudio.gui.panels.values_table import ValuesTable
 from gdstudio.gui.plots.parameter_plot import ParameterPlot
 from gdstudio.gui.plots.rate_plot import RatePlot
@@ -57,10 +58,15 @@ class SidePanel(QWidget):
         self.tabs.currentChanged.connect(lambda index: studio.set_view(tab=self._titles[index]))
 
     @property
-    def wanted_width(self) -> int:
-        """Tables need room for their columns; plots take what they are given."""
+    def showing(self) -> Side:
         page = self._stack.currentWidget()
-        return 900 if page is self.inside else 470 if page in (self.table, self.values) else 0
+        return (
+            "arithmetic"
+            if page is self.inside
+            else "plot"
+            if isinstance(page, PlotPanel)
+            else "table"
+        )
 
     def show_tabs(self, titles: list[str], front: str) -> None:
         self.tabs.blockSignals(True)

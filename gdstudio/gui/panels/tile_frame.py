@@ -9,6 +9,7 @@ from gdstudio.gui.widgets.basics import Part, column, explain, icon_button, row
 from gdstudio.gui.widgets.icons import icon
 
 _SWITCH_SIDE = 24
+CORNER = _SWITCH_SIDE - 2  # what a header leaves free for it
 
 
 class TileFrame(QFrame):
@@ -41,5 +42,5 @@ def header(*parts: Part, gap: int = 8) -> QWidget:
     line = QWidget()
     line.setFixedHeight(26)
     line.setLayout(row(*parts, gap=gap))
-    line.setContentsMargins(0, 0, _SWITCH_SIDE - 2, 0)
+    line.setContentsMargins(0, 0, CORNER, 0)
     return line

@@ -1,7 +1,7 @@
 """Where each tile goes, given the room there is."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QRect, QSize
 
@@ -10,6 +10,10 @@ from gdstudio.files.project import Tile
 GAP = 8
 SHORT = 420  # a lower board cannot give two rows of plots a useful height
 NARROWEST_LOSS = 290
+_TABLE_WIDTH = 470
+_ROOMY, _NARROW = 900, 630  # widths: for arithmetic beside the loss, and beside any plot
+
+Side = Literal["plot", "table", "arithmetic"]  # what the side tile is showing
 
 
 class Split(NamedTuple):
@@ -24,27 +28,40 @@ class Split(NamedTuple):
 Part = Split | Tile
 
 
-def places(tiles: Sequence[Tile], room: QSize, side_width: int) -> dict[Tile, QRect]:
-    """`side_width` is what the side tile would like. A tile without a place has to give way."""
-    return _cut(_arrangement(tiles, room, side_width), QRect(0, 0, room.width(), room.height()))
+def places(tiles: Sequence[Tile], room: QSize, side: Side) -> dict[Tile, QRect]:
+    """On a small screen the loss plot gives way to a step's arithmetic, and gets no place."""
+    return _cut(_arrangement(tiles, room, side), QRect(0, 0, room.width(), room.height()))
 
 
-def _arrangement(tiles: Sequence[Tile], room: QSize, side_width: int) -> Part:
-    width, short, with_side = max(room.width(), 1), room.height() < SHORT, "side" in tiles
+def _arrangement(tiles: Sequence[Tile], room: QSize, side: Side) -> Part:
+    width, height, with_side = room.width(), room.height(), "side" in tiles
     if len(tiles) == 1:
         return tiles[0]
     if len(tiles) == 2:  # whichever way leaves the two closer to square
-        beside = width > 1.2 * room.height() and not with_side
+        beside = width > 1.2 * height and not with_side
         return Split(tiles[0], tiles[1], 0.5 if beside else 0.52, beside)
-    if short and not with_side:  # the contour needs its height most
+    if not with_side and height < SHORT and width > 1.6 * height:  # the contour needs height most
         return Split(Split("fit", "loss", 0.53, beside=False), "cost", 0.54, beside=True)
-    if side_width > width and (short or len(tiles) == 4):  # arithmetic can use height instead
-        right: Part = "side" if short else Split("loss", "side", 0.3, beside=False)
-        return Split(Split(tiles[0], tiles[1], 0.5, beside=False), right, 0.41, beside=True)
-    side = max(width // 2, min(side_width, width - NARROWEST_LOSS))
+    if with_side and side == "arithmetic" and width < _ROOMY:
+        return _around_arithmetic(tiles, room)
+    wanted = {"plot": 0, "table": _TABLE_WIDTH, "arithmetic": width}[side]
+    side_width = max(width / 2, min(wanted, width - NARROWEST_LOSS))
     upper = _row([tile for tile in tiles if tile in ("fit", "cost")], 0.5)
-    lower = _row([tile for tile in tiles if tile in ("loss", "side")], 1 - side / width)
-    return Split(upper, lower, 0.52 if short else 0.55 if with_side else 0.62, beside=False)
+    lower = _row(
+        [tile for tile in tiles if tile in ("loss", "side")], 1 - side_width / (width or 1)
+    )
+    share = 0.62 if not with_side else 0.52 if height < SHORT else 0.55
+    return Split(upper, lower, share, beside=False)
+
+
+def _around_arithmetic(tiles: Sequence[Tile], room: QSize) -> Part:
+    """It needs either a whole row or most of a column."""
+    short = room.height() < SHORT
+    if room.width() < _NARROW or (len(tiles) == 3 and not short):
+        upper = Split(tiles[0], tiles[1], 0.5, beside=True)
+        return Split(upper, "side", 0.42 if room.width() < _NARROW else 0.52, beside=False)
+    right: Part = "side" if short else Split("loss", "side", 0.3, beside=False)
+    return Split(Split(tiles[0], tiles[1], 0.5, beside=False), right, 0.41, beside=True)
 
 
 def _row(tiles: list[Tile], share: float) -> Part:

@@ -1,6 +1,6 @@
 """Every parameter at the cursor, in both sets of units, beside its exact value."""
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 
 from gdstudio.document.arithmetic import labelled, number
 from gdstudio.gui.studio import Studio
@@ -25,6 +25,11 @@ class ValuesTable(FiguresTable):
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.horizontalHeader().setDefaultSectionSize(94 if self.width() > 300 else 82)
+        self._refresh()
+
     def _refresh(self) -> None:
         if not (snapshot := self._studio.snapshot) or not self.isVisible():
             return
@@ -35,7 +40,7 @@ class ValuesTable(FiguresTable):
         )
         exact = problem.exact(run.trace.thetas[-1]) if self._studio.view.show_best else None
         columns = [run.trace.thetas[step], run.theta_at(step), *([] if exact is None else [exact])]
-        self.setColumnHidden(1, run.scale == "none")
+        self.setColumnHidden(1, run.scale == "none" or self.width() < 360)
         self.setColumnHidden(3, exact is None)
         names = labelled(problem, self._studio.view.notation)
         self.set_rows([[name, *(number(c[i]) for c in columns)] for i, name in enumerate(names)])

@@ -96,11 +96,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         self._labels = self.labels(low, high, size)
-        if self.orientation == "bottom":  # leave out a label that would run off the right edge
-            measure = QFontMetrics(theme.font(13)).horizontalAdvance
+        if self.orientation == "bottom":  # leave out a label that would touch another, or the edge
+            measure, taken = QFontMetrics(theme.font(13)).horizontalAdvance, -math.inf
             for place, text in self._labels.items():
-                if measure(text) / 2 > RIGHT_MARGIN + size * (high - place) / (high - low):
+                x, reach = size * (place - low) / (high - low), measure(text) / 2
+                if x - reach < taken + 5 or x + reach > size + RIGHT_MARGIN:
                     self._labels[place] = ""
+                else:
+                    taken = x + reach
         return [(1.0, list(self._labels))]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:

@@ -21,7 +21,7 @@ def teach(window: Window, _: Path) -> None:
     for name in lesson_titles():
         window.lessons.open_built_in(name)
         wait(lambda: window.settled)
-        panel, card = window.stage.lesson, window.studio.card
+        panel, card = window.stage.sidebar.lesson, window.studio.card
         expect(bool(panel and card and panel.title.text() == card.title), f"lesson {name}")
     window.toggle_presenting()
     window.lessons.toggle_editor()
