@@ -56,14 +56,11 @@ class Body:
     def _add_numbers(self, chunk: Chunk) -> int:
         """How many rows were added: all, or none."""
         marks = {column.mark for column in self.columns if column.mark}
-        # Where gaps have been common, a try would only cost time.
-        is_plain = len(marks) < 2 and all(
-            column.numbers > 0.9999 * self.rows for column in self.columns
-        )
-        if (
-            not is_plain
-            or (numbers := chunk.numbers(len(self.columns), min(marks, default=None))) is None
-        ):
+        if len(marks) > 1 or not all(column.is_numeric for column in self.columns):
+            return 0
+        gappy = any(column.numbers <= 0.9999 * self.rows for column in self.columns)
+        numbers = chunk.numbers(len(self.columns), min(marks, default=None), gappy=gappy)
+        if numbers is None:
             return 0
         for column, values in zip(self.columns, numbers.T, strict=True):
             column.add_numbers(values)

@@ -56,6 +56,9 @@ class Chunk:
         """A shortcut for when each line is a row of exactly `width` cells."""
         return None
 
-    def numbers(self, width: int, mark: str | None) -> Floats | None:
-        """A shorter cut for when those cells are all plain numbers, with this decimal mark."""
+    def numbers(self, width: int, mark: str | None, *, gappy: bool) -> Floats | None:
+        """A shorter cut for when those cells are all plain numbers, with this decimal mark.
+
+        If `gappy`, it is instead for when some are empty, which give NaN.
+        """
         return None

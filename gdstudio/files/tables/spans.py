@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,6 +76,30 @@ def plain_numbers(text: bytes, delimiter: str, mark: str | None) -> Floats | Non
         return np.frombuffer(array.as_buffer(of_type="d")).copy()  # type: ignore[union-attr]
     except (ValueError, TypeError, RuntimeError):
         return None
+
+
+def number_grid(
+    text: bytes, delimiter: str, shape: tuple[int, int], mark: str | None, *, gappy: bool
+) -> Floats | None:
+    """The cells, if they make that shape and are plain numbers; or, if `gappy`, some are empty."""
+    data, (height, width) = np.frombuffer(text, np.uint8), shape
+    breaks = np.flatnonzero((data == ord(delimiter)) | (data == _NEWLINE))
+    if len(breaks) + 1 != height * width or np.any(data[breaks[width - 1 :: width]] != _NEWLINE):
+        return None
+    gaps = np.empty(0, int)
+    if gappy:
+        edges = np.concatenate([[-1], breaks, [len(data)]])
+        gaps = np.flatnonzero(np.diff(edges) == 1)
+        # Between spaces a gap is no cell, and a line of nothing but gaps is no row.
+        if delimiter == " " or not len(gaps) or np.bincount(gaps // width).max() == width:
+            return None
+        cuts = [0, *edges[gaps + 1].tolist(), len(text)]
+        text = b"0".join([text[start:end] for start, end in pairwise(cuts)])  # JSON has no NaN
+    values = plain_numbers(text, delimiter, mark)
+    if values is None or len(values) != height * width:
+        return None
+    values[gaps] = np.nan
+    return values.reshape(shape)
 
 
 def split_columns(text: bytes, delimiter: str, width: int) -> list[Spans] | None:

@@ -14,7 +14,7 @@ from gdstudio.core.arrays import Floats
 from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Row
 from gdstudio.files.tables.delimiters import find_delimiter, split_lines
 from gdstudio.files.tables.limits import MAX_LINE_LENGTH
-from gdstudio.files.tables.spans import Spans, plain_numbers, split_columns
+from gdstudio.files.tables.spans import Spans, number_grid, split_columns
 
 # The two ends of a file are read row by row, so they are kept short.
 _END_CHARACTERS = 6_000
@@ -47,13 +47,20 @@ def text_chunks(stream: TextIO, on_chunk: Callable[[], None]) -> Iterator[Chunk]
         if len(following) < end_size:  # keep any footer with the rows above it
             text, following = text + following, ""
         if not following and len(text) > 4 * end_size:  # leave just an end for the last chunk
-            rest = io.StringIO(text)
-            text, following = _read_lines(rest, len(text) - 2 * end_size), rest.read()
+            text, following = _cut(text, len(text) - 2 * end_size)
+        elif following and line == 1:  # and for the first
+            text, rest = _cut(text, end_size)
+            following = rest + following
         chunk = TextChunk(line, not following, delimiter, text.removesuffix("\n"))
         yield chunk
         line += chunk.height
         on_chunk()
         text = following
+
+
+def _cut(text: str, size: int) -> tuple[str, str]:
+    stream = io.StringIO(text)
+    return _read_lines(stream, size), stream.read()
 
 
 def _read_lines(stream: TextIO, size: int) -> str:
@@ -109,11 +116,5 @@ class TextChunk(Chunk):
     def columns(self, width: int) -> list[Spans] | None:
         return split_columns(self._bytes, self.delimiter, width)
 
-    def numbers(self, width: int, mark: str | None) -> Floats | None:
-        values = plain_numbers(self._bytes, self.delimiter, mark)
-        if values is None or len(values) != self.height * width:
-            return None
-        data = np.frombuffer(self._bytes, np.uint8)
-        breaks = data[np.flatnonzero((data == ord(self.delimiter)) | (data == ord("\n")))]
-        is_regular = np.all(breaks[width - 1 :: width] == ord("\n"))
-        return values.reshape(self.height, width) if is_regular else None
+    def numbers(self, width: int, mark: str | None, *, gappy: bool) -> Floats | None:
+        return number_grid(self._bytes, self.delimiter, (self.height, width), mark, gappy=gappy)

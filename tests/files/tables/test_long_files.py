@@ -75,6 +75,22 @@ def test_a_row_in_the_middle_that_is_not_data(line):
     assert "on line 4,002" in data.notes[-1]
 
 
+@pytest.mark.parametrize("delimiter, mark", [(",", "."), (";", ","), ("\t", ".")])
+@pytest.mark.parametrize("share", [0.001, 0.02, 0.3])
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_gaps_all_through_a_file(delimiter, mark, share, gap):
+    values = np.c_[VALUES, VALUES[::-1, 0]]
+    missing = np.random.RandomState(1).rand(*values.shape) < share
+    missing[:5] = missing[-5:] = False
+    cells = np.where(missing, gap, values.astype(str))
+    lines = "\n".join(map(delimiter.join, [["a", "b", "c"], *cells])).replace(".", mark)
+    table = parse_table(lines)
+    for x, y in ((0, 1), (1, 2)):
+        whole = values[~missing[:, [x, y]].any(axis=1)]
+        assert np.array_equal(np.column_stack(table.dataset([x], y).columns), whole[:, [x, y]])
+    assert table.rows == ROWS - (gap == "") * missing.all(axis=1).sum()
+
+
 def test_a_second_table_in_the_middle():
     rows = "1.5,2\n" * ROWS
     with pytest.raises(ValueError, match="second table starts on line 12,003"):
