@@ -8,7 +8,7 @@ is the batch's gradient, and every array may have further axes for descents run 
 import math
 import operator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import ClassVar, NamedTuple
 
@@ -290,7 +290,14 @@ class LineSearch(Plain):
 
 
 def _average(old: Floats, new: Floats, keep: float) -> Floats:
-    return keep * old + (1 - keep) * new
+    kept, added = _shares(keep)
+    return kept * old + added * new
+
+
+@lru_cache
+def _shares(keep: float) -> tuple[Floats, Floats]:
+    """As arrays, which numpy multiplies by nearly twice as fast as by floats."""
+    return np.array(keep), np.array(1 - keep)
 
 
 Optimizer = Plain
