@@ -63,6 +63,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str) -> None:
         super().__init__(side)
         self.measure = Scale()
+        self._look: object = None
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=theme.font(13), tickLength=0, tickTextOffset=6, tickAlpha=255)
         self.setStyle(textFillLimits=[(0, 1.0)], hideOverlappingLabels=False)
@@ -70,9 +71,11 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def draw(self, painter: QPainter, pixel_ratio: float) -> None:
         """Straight onto the painter: pyqtgraph's own recording would fix its resolution."""
         colours, width = theme.current(), max(int(pixel_ratio), 1) / pixel_ratio
-        self.setPen(QPen(QColor(colours.border), width))
-        self.setTickPen(QPen(QColor(colours.grid), width))
-        self.setTextPen(colours.muted)
+        if (colours, width) != self._look:  # each new pen costs pyqtgraph a layout
+            self._look = colours, width
+            self.setPen(QPen(QColor(colours.border), width))
+            self.setTickPen(QPen(QColor(colours.grid), width))
+            self.setTextPen(colours.muted)
         painter.save()
         painter.translate(self.scenePos())
         painter.setFont(theme.font(13))

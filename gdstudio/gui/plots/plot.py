@@ -66,6 +66,7 @@ class Plot(MouseView):
     def __init__(self, studio: Studio, key: str, title: str, *, grid: bool = True) -> None:
         super().__init__(studio, key)
         self._axes: Axes | None = None
+        self._still: list[Mark] = []
         self._backdrop: QPixmap | None = None
         self._backdrop_key: Hashable = None
         self._layers: list[Layer] = []
@@ -156,10 +157,10 @@ class Plot(MouseView):
         if self._stale and self.studio.snapshot and self.isVisible():
             self._prepare(self.studio.snapshot)
         with QPainter(self.viewport()) as painter:
-            if not self._backdrop or not self.canvas:
+            if not self.canvas:
                 painter.fillRect(event.rect(), QColor(theme.current().card))
                 return
-            painter.drawPixmap(0, 0, self._backdrop)
+            painter.drawPixmap(0, 0, self._backdrop_image(self.canvas))
             painter.setClipRect(self.canvas.rect)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for layer in self._layers:
@@ -178,12 +179,11 @@ class Plot(MouseView):
 
     def draw(self, painter: QPainter) -> None:
         """The whole picture, for an export."""
-        assert self.studio.snapshot and self._axes and self.canvas and self._backdrop
+        assert self.canvas
         if isinstance(painter, VectorPainter):
-            still = self.still_marks(self.studio.snapshot, self.canvas)
-            self._draw_backdrop(painter, self._axes, self.canvas, still)
+            self._draw_backdrop(painter, self.canvas)
         else:
-            painter.drawPixmap(0, 0, self._backdrop)
+            painter.drawPixmap(0, 0, self._backdrop_image(self.canvas))
         parts: list[Layer | Mark] = [*self._layers, *self._marks]
         for part in parts:
             painter.setClipRect(self.canvas.rect)  # each time: Qt's SVG keeps a layer's own clip
@@ -206,12 +206,8 @@ class Plot(MouseView):
         canvas = self._lay_out(axes)
         key = (axes, canvas, self.size().toTuple(), theme.current(), self.still_key(snapshot))
         if key != self._backdrop_key:
-            self._backdrop = QPixmap(self.viewport().size() * canvas.pixel_ratio)
-            self._backdrop.setDevicePixelRatio(canvas.pixel_ratio)
-            self._backdrop.fill(QColor(theme.current().card))
-            with QPainter(self._backdrop) as painter:
-                self._draw_backdrop(painter, axes, canvas, self.still_marks(snapshot, canvas))
-            key = (*key[:-1], self.still_key(snapshot))  # drawing may have set new work going
+            self._still, self._backdrop = self.still_marks(snapshot, canvas), None
+            key = (*key[:-1], self.still_key(snapshot))  # that may have set new work going
         self._axes, self.canvas, self._backdrop_key, self._stale = axes, canvas, key, False
         self.prepare(snapshot, canvas)
         self._advance(snapshot, canvas)
@@ -247,9 +243,18 @@ class Plot(MouseView):
         self.scene().prepareForPaint()  # brings the mapping that pans and zooms up to date
         return canvas
 
-    def _draw_backdrop(
-        self, painter: QPainter, axes: Axes, canvas: Canvas, marks: list[Mark]
-    ) -> None:
+    def _backdrop_image(self, canvas: Canvas) -> QPixmap:
+        if not self._backdrop:
+            self._backdrop = QPixmap(self.viewport().size() * canvas.pixel_ratio)
+            self._backdrop.setDevicePixelRatio(canvas.pixel_ratio)
+            self._backdrop.fill(QColor(theme.current().card))
+            with QPainter(self._backdrop) as painter:
+                self._draw_backdrop(painter, canvas)
+        return self._backdrop
+
+    def _draw_backdrop(self, painter: QPainter, canvas: Canvas) -> None:
+        axes = self._axes
+        assert axes
         for side in self.sides.values():
             side.draw(painter, canvas.pixel_ratio)
         x, y, width, height = canvas.box
@@ -258,7 +263,7 @@ class Plot(MouseView):
         _draw_title(painter, axes.up_title, 10, y + height / 2, height + 12, -90)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(canvas.rect)
-        for mark in marks:
+        for mark in self._still:
             mark.draw(painter)
 
 
