@@ -162,11 +162,12 @@ class Monkey:
         )
         match self._pick(["click", "click", "right", "drag", "hover", "wheel"]):
             case "click" | "right" as kind:
-                QTest.mouseClick(surface, LEFT if kind == "click" else RIGHT, pos=here)
+                target, here = self._on_screen(surface, here)
+                QTest.mouseClick(target, LEFT if kind == "click" else RIGHT, pos=here)
             case "drag":
                 self._drag(surface, here, there, here + there)
             case "hover":
-                QTest.mouseMove(surface, here)
+                QTest.mouseMove(*self._on_screen(surface, here))
             case "wheel":
                 turn, at = QPoint(0, self._pick([-1200, -120, 120, 1200])), QPointF(here)
                 state = Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False
@@ -250,7 +251,16 @@ class Monkey:
         self.recent[-1].append(widget.accessibleName() or getattr(widget, "text", str)())
         return widget
 
-    def _drag(self, widget, first, *others):
+    def _on_screen(self, widget, *points):
+        """What the mouse really meets, and where: in presenter mode, the magnifier."""
+        if not self.app.window.presenting:
+            return widget, *points
+        magnifier, holder = self.app.window.centralWidget(), self.app.window.stage.parent()
+        places = (magnifier.mapFromScene(widget.mapTo(holder, point)) for point in points)
+        return magnifier.viewport(), *places
+
+    def _drag(self, widget, *points):
+        widget, first, *others = self._on_screen(widget, *points)
         QTest.mousePress(widget, LEFT, pos=first)
         for point in others:
             QTest.mouseMove(widget, point)
