@@ -10,7 +10,6 @@ import pytest
 
 import gdstudio
 from gdstudio.cli import main
-from gdstudio.core.dataset import Dataset
 from gdstudio.core.optimizers import OPTIMIZERS
 from gdstudio.core.planning import make_plan
 from gdstudio.core.run import complete
@@ -78,8 +77,7 @@ def least_squares(x, y):
 
 
 def assert_fixes_help(run):
-    source = run.plan.problem.source
-    data = source if isinstance(source, Dataset) else None
+    data = run.plan.problem.own_data
     for fix in run.verdict.fixes:
         after = complete(make_plan(run.plan.settings.changed(**fix.changes), data))
         assert after.status != "diverged", (run, fix)

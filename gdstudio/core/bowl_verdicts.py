@@ -130,9 +130,10 @@ def _hovering(plan: Plan, forecast: Forecast, floor: float) -> Verdict:
 def _with_scaling(
     outcome: Outcome, reason: str, plan: Plan, forecast: Forecast, blame: str
 ) -> Verdict:
+    fixes = finish_in_time(plan, forecast, overshoots=outcome != "Too slow")
     if plan.problem.needs_scaling:
-        return Verdict(outcome, f"{reason} {blame}", (STANDARDIZE, *finish_in_time(plan, forecast)))
-    return Verdict(outcome, reason, finish_in_time(plan, forecast))
+        return Verdict(outcome, f"{reason} {blame}", (STANDARDIZE, *fixes))
+    return Verdict(outcome, reason, fixes)
 
 
 def _whose(plan: Plan) -> str:

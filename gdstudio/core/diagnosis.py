@@ -16,10 +16,13 @@ from gdstudio.core.remedies import USE_LINE_SEARCH, another_start, blaming_scale
 from gdstudio.core.trace import Trace
 from gdstudio.core.unsettled import unsettled
 from gdstudio.core.verdict import Verdict
+from gdstudio.core.vetting import vetted
 
 
 def diagnose(plan: Plan, trace: Trace) -> Verdict:
     verdict = _on_training(plan, trace)
+    if not (plan.foreseeable and plan.batches.whole):  # there, theory vouches for the fixes
+        verdict = vetted(verdict, plan, trace, _on_training)
     if verdict.outcome == "Converged" and plan.problem.rounding_warning:
         return verdict.adding(plan.problem.rounding_warning)
     if verdict.outcome in ("Converged", "Too slow", "Hovering", "No minimum"):

@@ -1,5 +1,7 @@
 """Verdicts that come from the shape of the cost: where it is level, or has no bottom."""
 
+from itertools import chain
+
 import numpy as np
 
 from gdstudio.core.fit import Fit
@@ -88,7 +90,7 @@ def stationary(plan: Plan, trace: Trace) -> Verdict | None:
     noticeable = max(1e-9 * np.abs(curvatures).max(), 1e-3 * plan.tolerance / (1 + theta @ theta))
     unknown, elsewhere = problem.lowest_cost is None, another_start(plan)
     if plan.optimizer.uses_curvature:  # it heads for any level place, even uphill
-        elsewhere = (USE_LINE_SEARCH, *elsewhere)
+        elsewhere = chain([USE_LINE_SEARCH], elsewhere)
     if curvatures[0] < -noticeable:
         shape = "a peak" if curvatures[-1] < -noticeable else "a saddle"
         reason = f"the gradient has vanished on {shape}, at a cost of {cost}. It is not a minimum."

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gdstudio.core.arrays import Floats
+from gdstudio.core.dataset import Dataset
 from gdstudio.core.objective import Objective, SurfaceCost
 from gdstudio.core.quadratic import Quadratic
 from gdstudio.core.scaling import Scaling
@@ -46,6 +47,11 @@ class Problem:
     @property
     def parameters(self) -> int:
         return len(self.parameter_names)
+
+    @property
+    def own_data(self) -> Dataset | None:
+        """The user's table, unless these are generated points or a surface."""
+        return self.source if isinstance(self.source, Dataset) else None
 
     @property
     def alpha_limit(self) -> float | None:

@@ -1,4 +1,4 @@
-"""Trying a change of settings before it is offered as a fix."""
+"""Trying many rates side by side, to find one that does better than a run's own."""
 
 import math
 from typing import NamedTuple
@@ -37,13 +37,12 @@ class Rehearsal(NamedTuple):
         return np.asarray(np.where(np.isfinite(self.costs).all(axis=0), shares, np.inf))
 
 
-def rehearse(plan: Plan, rates: Floats, *, in_part: bool = True) -> Rehearsal | None:
+def rehearse(plan: Plan, rates: Floats) -> Rehearsal | None:
     """The run at each rate, side by side; None if that would take too long."""
     steps = plan.steps if plan.steps <= _MOST_STEPS else _OPENING_STEPS
     steps = min(steps, _MOST_VALUES // (values_per_step(plan) * len(rates)))
     rows = len(plan.problem.objective.whole_set.y)
-    needed = min(plan.steps, _FEWEST_STEPS) if in_part else plan.steps
-    if steps < needed or 10 * rows * len(rates) > _MOST_VALUES:
+    if steps < min(plan.steps, _FEWEST_STEPS) or 10 * rows * len(rates) > _MOST_VALUES:
         return None
     # The run's own α is left out, so that dragging it needs no new rehearsal.
     key = plan.definite.changed(alpha=None), plan.origin, rates.tobytes()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,8 +26,8 @@ USE_LINE_SEARCH = Fix(
     "Use line search", {"optimizer": "line-search", "alpha": None, "epochs": None}
 )
 
+BETTER = 0.9  # a fix must leave less than this share of the cost above the minimum
 _PATIENCE = 1_000_000  # steps
-_BETTER = 0.9  # a fix must leave less than this share of the cost above the minimum
 
 
 def better_alpha(plan: Plan, forecast: Forecast) -> float:
@@ -39,13 +39,16 @@ def better_alpha(plan: Plan, forecast: Forecast) -> float:
     return brisk
 
 
-def finish_in_time(plan: Plan, forecast: Forecast, alpha: float | None = None) -> tuple[Fix, ...]:
+def finish_in_time(
+    plan: Plan, forecast: Forecast, alpha: float | None = None, *, overshoots: bool = False
+) -> tuple[Fix, ...]:
     """That rate or else a better one, with more epochs if the rate alone is not enough."""
     alpha = alpha or better_alpha(plan, forecast)
     epochs = _epochs_needed(plan, forecast, alpha)
     left = forecast.excess_after(plan.alpha, plan.steps)
-    hopeless = forecast.excess_after(alpha, epochs * plan.batches.per_epoch) > _BETTER * left
-    if alpha > plan.alpha and hopeless:  # as in a ravine that no stable rate can follow
+    hopeless = forecast.excess_after(alpha, epochs * plan.batches.per_epoch) > BETTER * left
+    # In a ravine that no stable rate can follow, all that can be done is to end any overshooting.
+    if hopeless and not (overshoots and alpha <= plan.alpha):
         return ()
     parts = [f"α = {show(alpha)}"] if alpha != plan.alpha else []
     if epochs != plan.epochs:
@@ -67,43 +70,40 @@ def calm_the_noise(plan: Plan, forecast: Forecast) -> tuple[Fix, ...]:
 
 
 def other_rate(plan: Plan, trace: Trace, *, lower: bool) -> Iterator[Fix]:
-    """The best round rate, of those below or above the run's own, if it does better."""
+    """The best round rate, of those below or above the run's own; then gentler ones."""
     tuned = plan.optimizer.natural_alpha or tuned_alpha(plan)
     rates = round_rates(math.floor(math.log10(tuned)) - 3, 5)
     with np.errstate(all="ignore"):
         rehearsal = rehearse(plan, rates)
         shortfalls = rehearsal.shortfalls(plan, trace) if rehearsal else np.full(len(rates), np.inf)
     shortfalls[rates >= plan.alpha if lower else rates <= plan.alpha] = np.inf
-    if shortfalls.min() < _BETTER:
+    if shortfalls.min() < BETTER:
         # Of the rates that do about as well as the best, the nearest to the trial's.
-        close = rates[shortfalls <= min(max(2 * shortfalls.min(), 1e-9), _BETTER)]
+        close = rates[shortfalls <= min(max(2 * shortfalls.min(), 1e-9), BETTER)]
         alpha = float(close[np.abs(np.log(close / tuned)).argmin()])
+        gentler = rates[(shortfalls < BETTER) & (rates < alpha)][::-1][1:4:2].tolist()
     elif rehearsal and not trace.undefined and not (lower and _may_pay_later(plan, rehearsal)):
         return
     else:
         alpha = round_down(plan.alpha / 3) if lower and tuned >= plan.alpha else tuned
-    if alpha >= limits.SMALLEST_ALPHA and (lower or alpha > plan.alpha):
-        yield Fix(f"Use α = {show(alpha)}", {"alpha": alpha, "scale": plan.problem.scale})
+        gentler = [round_down(alpha / 10)]
+    for rate in (alpha, *gentler):
+        if rate >= limits.SMALLEST_ALPHA and (lower or rate > plan.alpha):
+            yield Fix(f"Use α = {show(rate)}", {"alpha": rate, "scale": plan.problem.scale}, "rate")
 
 
-def if_it_helps(plan: Plan, trace: Trace, label: str, **changes: Any) -> Iterator[Fix]:
-    """That fix, at the same rate, unless a rehearsal shows it to be no better."""
-    changes = _changes(plan, plan.alpha, plan.epochs) | changes
-    changed = replace(plan.varied(**changes), epochs=changes["epochs"])
-    with np.errstate(all="ignore"):
-        rehearsal = rehearse(changed, np.array([plan.alpha]), in_part=False)
-        useless = rehearsal and rehearsal.shortfalls(plan, trace)[0] >= _BETTER
-    if not useless:
-        yield Fix(label, changes)
+def at_this_rate(plan: Plan, label: str, **changes: Any) -> Fix:
+    """With the run's α and length pinned, since the changes might have others picked."""
+    return Fix(label, _changes(plan, plan.alpha, plan.epochs) | changes)
 
 
-def decay(plan: Plan, trace: Trace) -> Iterator[Fix]:
+def decay(plan: Plan) -> Iterator[Fix]:
     """A falling rate ends the jitter, but covers less ground, so it may need a longer run."""
-    ways = [if_it_helps(plan, trace, "Decay α", schedule="cosine")]
+    if plan.settings.schedule == "constant":
+        yield replace(at_this_rate(plan, "Decay α", schedule="cosine"), idea="decay")
     for fix in longer(plan):
         label = f"Decay α over {count(fix.changes['epochs'], plan.epoch_word)}"
-        ways.append(if_it_helps(plan, trace, label, **fix.changes, schedule="cosine", period=None))
-    return islice(chain(*ways[plan.settings.schedule != "constant" :]), 1)
+        yield Fix(label, fix.changes | {"schedule": "cosine", "period": None}, "decay")
 
 
 def longer(plan: Plan) -> Iterator[Fix]:
@@ -141,17 +141,23 @@ def ravine_cause(plan: Plan) -> str:
     return f"{cause} a ravine (condition number {show(bowl.condition, 2)})."
 
 
-def another_start(plan: Plan) -> tuple[Fix, ...]:
-    """Closer to the best known minimum, or nudged off the line that led here."""
+def another_start(plan: Plan) -> Iterator[Fix]:
+    """Closer and closer to the best known minimum, or nudged off the line that led here."""
     problem, start = plan.problem, plan.start
     best = problem.nearest_minimum(start)
     nudge = 0.1 * np.arange(1, len(start) + 1) * np.maximum(np.abs(start), 1)
-    moved = start + nudge if best is None else best + 0.2 * (start - best)
-    typed = np.array([float(f"{value:.3g}") for value in problem.scaling.to_data_units(moved)])
-    cost = problem.cost(problem.scaling.from_data_units(typed))
     highest = min(1000 * plan.usual_cost(problem.cost(start)), limits.LARGEST_COST)
-    allowed = abs(cost) < highest and np.abs(typed).max() <= limits.LARGEST_VALUE
-    return (Fix("Start elsewhere", {"start": typed.tolist()}),) if allowed else ()
+    starts = []
+    for nudges, share in ((1, 0.2), (-5, 0.05)):
+        moved = start + nudges * nudge if best is None else best + share * (start - best)
+        typed = np.array([float(f"{value:.3g}") for value in problem.scaling.to_data_units(moved)])
+        cost = problem.cost(problem.scaling.from_data_units(typed))
+        if abs(cost) < highest and np.abs(typed).max() <= limits.LARGEST_VALUE:
+            starts.append({"start": typed.tolist()})
+    yield from (Fix("Start elsewhere", changes, "start") for changes in starts)
+    if starts and plan.settings.alpha:  # the given rate may suit nowhere else
+        picked = {"alpha": None, "epochs": None, "scale": problem.scale}
+        yield Fix("Start elsewhere, with a new α", starts[0] | picked, "start")
 
 
 def _may_pay_later(plan: Plan, rehearsal: Rehearsal) -> bool:

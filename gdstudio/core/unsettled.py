@@ -9,10 +9,11 @@ from gdstudio.core.fit import Fit
 from gdstudio.core.numbers import count, show
 from gdstudio.core.plan import Plan
 from gdstudio.core.remedies import (
+    BETTER,
     USE_NEWTON,
+    at_this_rate,
     blaming_scale,
     decay,
-    if_it_helps,
     longer,
     other_rate,
     ravine_cause,
@@ -32,7 +33,7 @@ def unsettled(plan: Plan, trace: Trace) -> Verdict:
     moves = np.diff(trace.thetas[-20:], axis=0)
     zigzags = len(moves) > 1 and np.mean((moves[1:] * moves[:-1]).sum(axis=1) < 0) > 0.8
     thrown = last > trace.costs[0] + plan.usual_cost(trace.costs[0])
-    lower_rate, calmer = other_rate(plan, trace, lower=True), decay(plan, trace)
+    lower_rate, calmer = other_rate(plan, trace, lower=True), decay(plan)
     if not plan.batches.whole and rises and not falling and not thrown:
         reason = f"each batch pulls its own way, so the cost jitters. It is {where}."
         verdict = Verdict("Hovering", reason, chain(calmer, lower_rate))
@@ -57,16 +58,27 @@ def _too_slow(plan: Plan, trace: Trace, where: str) -> Verdict:
     shrinking = rate * getattr(plan.optimizer, "weight_decay", 0) * np.linalg.norm(before)
     if shrinking > np.linalg.norm(after - before):
         reason += " Weight decay also holds it back."
-        freed.append(if_it_helps(plan, trace, "Drop the weight decay", weight_decay=0.0))
+        freed.append(at_this_rate(plan, "Drop the weight decay", weight_decay=0.0))
     if rate < plan.alpha / 100 and plan.settings.schedule != "warm-up":
         reason += " The rate decayed before it arrived."
-        freed.append(if_it_helps(plan, trace, "Hold α constant", schedule="constant"))
+        freed.append(at_this_rate(plan, "Hold α constant", schedule="constant"))
     gained = abs(trace.costs_from(trace.steps // 2)[0] - trace.costs[-1])
-    stalled = 1e6 * gained < plan.excess(trace) < math.inf
-    fit = plan.problem
+    fit, excess = plan.problem, plan.excess(trace)
+    stalled = 1e6 * gained < excess < math.inf
     if stalled and isinstance(fit, Fit) and (reach := max(map(abs, fit.data.extents[-1]))) > 1e6:
         reason += f" Its steps are tiny beside {fit.data.y_name}, which reaches {show(reach, 3)}."
-    fixes = chain(*freed, other_rate(plan, trace, lower=False), () if stalled else longer(plan))
+    more = longer(plan) if not stalled and _is_worth_waiting(plan, trace) else ()
+    fixes = chain(freed, other_rate(plan, trace, lower=False), more)
     if not plan.optimizer.uses_curvature and (cause := ravine_cause(plan)):
         return Verdict("Too slow", f"{reason} {cause}", chain(fixes, [USE_NEWTON]))
     return Verdict("Too slow", reason, fixes)
+
+
+def _is_worth_waiting(plan: Plan, trace: Trace) -> bool:
+    """Whether, at its pace, a run several times as long would be noticeably better."""
+    excess, late = plan.excess(trace), trace.costs_from(trace.steps // 2)
+    needed = (1 - BETTER) * excess if math.isfinite(excess) else plan.tolerance
+    if plan.settings.schedule != "constant":  # it is stretched too, so the early pace lasts longer
+        return bool(10 * (trace.costs[0] - late[-1]) >= needed)
+    earlier, later = np.array_split(late, 2)  # means, so that jitter is not taken for progress
+    return bool(40 * (earlier.mean() - later.mean()) >= needed)

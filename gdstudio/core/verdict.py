@@ -23,6 +23,7 @@ Outcome = Literal[
 class Fix:
     label: str
     changes: dict[str, Any]
+    idea: str = ""  # of several ways to do one thing, only the first that helps is offered
 
 
 @dataclass(frozen=True)

@@ -81,9 +81,7 @@ class Project:
 
     @classmethod
     def of(cls, plan: Plan) -> "Project":
-        source = plan.problem.source
-        entry = Entry(plan.settings, origin=plan.origin)
-        return cls(source if isinstance(source, Dataset) else None, (entry,))
+        return cls(plan.problem.own_data, (Entry(plan.settings, origin=plan.origin),))
 
     @property
     def entry(self) -> Entry:

@@ -1,7 +1,6 @@
 """A run in a few lines of plain text."""
 
 from gdstudio.core.arrays import Floats
-from gdstudio.core.dataset import Dataset
 from gdstudio.core.fit import Fit
 from gdstudio.core.numbers import count, show, show_exactly
 from gdstudio.core.plan import PICKABLE, Plan
@@ -64,8 +63,7 @@ def _point(theta: Floats) -> str:
 def _flags(plan: Plan, fix: Fix) -> str:
     """The options that apply a fix when added to the end of the same command."""
     settings, problem = plan.settings.changed(**fix.changes), plan.problem
-    data = problem.source if isinstance(problem.source, Dataset) else None
-    fixed = make_plan(settings, data, plan.origin, [problem])
+    fixed = make_plan(settings, problem.own_data, plan.origin, [problem])
     others = {name: getattr(settings, name) for name in fix.changes if name not in PICKABLE}
     flags = [
         f"--start={','.join(map(show_exactly, value))}"

@@ -16,9 +16,9 @@ _VALUES_AT_ONCE = 100_000
 
 
 def own_data(problem: Problem) -> Dataset | None:
-    if not isinstance(problem, Fit) or not isinstance(problem.source, Dataset):
-        return None
-    return as_classes(problem.source) if problem.model.classifies else problem.source
+    data = problem.own_data
+    classifies = isinstance(problem, Fit) and problem.model.classifies
+    return as_classes(data) if data and classifies else data
 
 
 def check_fits(data: Dataset) -> None:

@@ -1,0 +1,117 @@
+"""Each button does what it promises, which is checked by pressing it."""
+
+import numpy as np
+import pytest
+import textbook
+
+import gdstudio
+from gdstudio.core import vetting
+from gdstudio.core.optimizers import OPTIMIZERS
+from gdstudio.core.surfaces import SURFACE_TITLES
+
+X, Y = textbook.sample(12)
+DATA = [
+    (X, Y),
+    (X * 1e-12, Y),
+    (X * 1e12, Y),
+    (X, Y * 1e12),
+    (1.7e9 + 1e6 * X, Y),
+    (X[:1], Y[:1]),
+    (X[:2], Y[:2]),
+]
+
+
+def pressed(options):
+    """The run, and by each button's label the run that it leads to."""
+    run = gdstudio.run(**options)
+    return run, {fix.label: gdstudio.run(**options | fix.changes) for fix in run.verdict.fixes}
+
+
+def assert_better(run, after):
+    assert after.verdict.outcome not in ("Diverged", "Undefined")
+    if run.verdict.outcome == "No minimum":
+        assert after.exact
+    elif run.verdict.outcome in ("Diverged", "Undefined"):
+        assert after.cost <= after.costs[0] or after.verdict.outcome in ("Hovering", "Converged")
+    else:
+        assert after.cost < run.cost or after.status == "converged" != run.status
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_any_short_runs_fixes_help(seed):
+    random = np.random.RandomState(seed)
+
+    def pick(*choices):
+        return choices[random.randint(len(choices))]
+
+    options = {
+        "optimizer": pick("plain", pick(*OPTIMIZERS)),
+        "alpha": pick(None, 1e-6, 0.01, 0.5, 3, 100),
+        "epochs": pick(1, 5, 30),
+        "schedule": pick("constant", "constant", "inverse", "cosine"),
+    }
+    if seed % 3:
+        (x, y), model = pick(*DATA), pick("linear", "slope", "polynomial", "logistic", "curve")
+        options |= {"x": x, "y": y > 5 if model == "logistic" else y, "model": model}
+        options |= {"cost": pick("half-mse", "sse", "huber"), "batch_size": 5}
+        options["variant"] = pick("batch", "mini-batch")
+    else:
+        options["surface"] = pick(*SURFACE_TITLES, "log(x)+y^2")
+    run, afters = pressed(options)
+    for after in afters.values():
+        assert_better(run, after)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"surface": "beale", "start": [0, 1], "alpha": 1, "epochs": 200},  # elsewhere, it diverges
+        {"surface": "plateau", "alpha": 100, "epochs": 30},  # the rate is to blame, not the start
+        {"surface": "rosenbrock", "optimizer": "adamw", "alpha": 1, "epochs": 200},
+        {
+            "surface": "log(x)+y^2",
+            "start": [1, 1],
+            "alpha": 0.001,
+            "epochs": 200,
+            "schedule": "exponential",
+        },
+        {"surface": "saddle", "alpha": 100},
+    ],
+)
+def test_where_the_obvious_fix_fails_another_is_found(options):
+    run, afters = pressed(options)
+    assert afters
+    for after in afters.values():
+        assert_better(run, after)
+
+
+@pytest.mark.parametrize("schedule", ["constant", "step"])
+@pytest.mark.parametrize("epochs", [30, 2000])
+def test_a_crawling_run_is_offered_a_rate_and_not_a_longer_wait(epochs, schedule):
+    options = {"optimizer": "adam", "alpha": 1e-7, "epochs": epochs, "schedule": schedule}
+    run, afters = pressed(options)
+    assert afters
+    assert all(after.cost < run.cost / 2 for after in afters.values())
+
+
+def test_a_perfect_fit_is_not_sent_elsewhere():
+    run = gdstudio.run([1], [3], model="curve", optimizer="newton")
+    assert "flat ground" in run.diagnosis and run.cost < 1e-20
+    assert not run.verdict.fixes
+
+
+def test_a_slow_run_in_a_ravine_is_not_offered_a_lower_rate():
+    x, y = textbook.sample(40, noise=0.1)
+    options = {"model": "polynomial", "degree": 6, "variant": "stochastic", "scale": "standardize"}
+    run = gdstudio.run(x, y, alpha=0.03, epochs=200, **options)
+    assert run.verdict.outcome == "Too slow" and "ravine" in run.diagnosis
+    assert [fix.label for fix in run.verdict.fixes] == ["Use Newton"]
+
+
+def test_no_run_is_made_before_fixes_are_asked_for_nor_on_large_data(monkeypatch):
+    planned, make_plan = [], vetting.make_plan
+    monkeypatch.setattr(vetting, "make_plan", lambda *all: planned.append(1) or make_plan(*all))
+    options = {"optimizer": "momentum", "alpha": 5, "epochs": 30}
+    small, large = gdstudio.run(**options), gdstudio.run(points=60_000, **options)
+    assert large.verdict.fixes and not planned
+    assert small.verdict.fixes and planned
