@@ -185,6 +185,59 @@ def test_an_unknown_shuffle():
     assert check(few, path).first_wrong_step == 12
 
 
+def shuffled_run(rows, size, **options):
+    return run_of(X[:rows], Y[:rows], variant="mini-batch", batch_size=size, **options)
+
+
+def shuffled_steps(rows, size, count, order, **options):
+    return students.descend(
+        X[:rows], Y[:rows], (0, 0), 0.05, count, size=size, order=order, **options
+    )
+
+
+@pytest.mark.parametrize(("rows", "size"), [(23, 1), (8, 1), (12, 2), (12, 3), (10, 4)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_last_batch_dropped_from_their_own_shuffle(rows, size, seed):
+    run = shuffled_run(rows, size, order="shuffle")
+    right, short = (
+        check(
+            run, shuffled_steps(rows, size, 60, students.own_shuffle(rows, seed), slip=slip), "%.8f"
+        )
+        for slip in (None, "dropped")
+    )
+    assert right.correct is True and len(right.notes) == 1
+    assert short.correct is False and WORDS["dropped"] in short.mistake
+    assert short.first_wrong_step >= -(-rows // size)
+
+
+def test_the_step_that_repeats_a_row_is_the_wrong_one():
+    run, once = shuffled_run(23, 1, order="shuffle"), np.random.RandomState(0).permutation(23)
+    path = shuffled_steps(23, 1, 30, lambda _: once, slip="dropped")
+    assert check(run, path, "repr").first_wrong_step == 23
+    assert check(run, path[:23], "repr").correct is True
+    assert check(shuffled_run(23, 1, order="replacement"), path, "repr").correct is True
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_sampling_with_replacement_is_not_taken_for_a_dropped_row(seed):
+    random, rows = np.random.RandomState(seed), (4, 8, 23)[seed % 3]
+    path = shuffled_steps(rows, 1, 5 * rows, lambda _: random.randint(0, rows, rows))
+    finding = check(shuffled_run(rows, 1, order="shuffle"), path, ("%.4f", "repr")[seed % 2])
+    assert finding.correct is True
+    assert "sample with replacement" in finding.notes[0]
+
+
+def test_a_dropped_row_that_cannot_be_proved_is_owned_up_to():
+    path = shuffled_steps(4, 1, 6, lambda _: np.array([2, 0, 3, 1]), slip="dropped")
+    finding = check(shuffled_run(4, 1, order="shuffle"), path, "repr")
+    assert finding.correct is None and WORDS["dropped"] in finding.reason
+    x, y = np.tile(X[:6], (2, 1)), np.tile(Y[:6], 2)  # no step can be traced to one of two twins
+    own = students.own_shuffle(12, 0)
+    path = students.descend(x, y, (0, 0), 0.05, 40, size=1, order=own, slip="dropped")
+    finding = check(run_of(x, y, variant="stochastic", order="shuffle"), path, "repr")
+    assert f"cannot rule out that the {WORDS['dropped']}" in finding.notes[0]
+
+
 PROBLEMS = [
     {"model": "slope"},
     {"model": "polynomial", "ridge": 0.1},

@@ -15,6 +15,7 @@ from gdstudio.core.stretches import fresh_state
 
 _MOST_BATCHES = 5000
 _MOST_VALUES = 200_000_000  # a few seconds' work
+_MOST_TRACED_VALUES = 5_000_000
 _VALUES_AT_ONCE = 100_000
 _MARGIN = 1.5
 _AVERAGING = ("plain", "momentum", "nesterov")  # a batch's step is the mean of its rows' steps
@@ -62,6 +63,23 @@ class AnyOrder:
             done += count
         return self.checkable
 
+    def batches_behind(self, steps: int, check_in: CheckIn) -> list[Indices]:
+        """For each of the first steps, up to two batches that give it, as (batches, size).
+
+        Only where it `tries_all`. Fewer steps are traced if the data are large.
+        """
+        steps = min(steps, self.checkable - 1, _MOST_TRACED_VALUES // self._values_per_step)
+        sizes, found = self.method.sizes(0, steps), {}
+        at_once = 1 + _VALUES_AT_ONCE // self._values_per_step
+        for size in np.unique(sizes).tolist():
+            choices, these = self._choices(size), np.flatnonzero(sizes == size)
+            for done in np.split(these, range(at_once, len(these), at_once)):
+                check_in()
+                fits = close(*self._landings(done, size, careful=True))
+                for step, flags in zip(done.tolist(), fits, strict=True):
+                    found[step] = choices[np.flatnonzero(flags)[:2]]
+        return [found[step] for step in range(steps)]
+
     @cached_property
     def _repeats(self) -> bool:
         return self.method.plan.settings.order == "replacement"
@@ -70,8 +88,11 @@ class AnyOrder:
     def _values_per_step(self) -> int:
         return self._candidates(self.method.batches.size).y.size * len(self.attempt.run_start)
 
-    def _possible(self, done: Indices, size: int, careful: bool) -> Flags:
-        """Being `careful` allows for what rounding does to the gradient, and takes longer."""
+    def _landings(self, done: Indices, size: int, careful: bool) -> tuple[Floats, Floats, Floats]:
+        """The student's next rows, where each candidate leads, and the gap allowed between them.
+
+        Being `careful` allows for what rounding does to the gradient, and takes longer.
+        """
         attempt, batch = self.attempt, self._candidates(size)
         before, rows = attempt.values[done], attempt.values[done + 1][:, None]
         moves = self._moves(before, done, batch, size)
@@ -80,7 +101,10 @@ class AnyOrder:
             nudged = before + attempt.corners * attempt.blur[done]
             changes = [np.abs(self._moves(each, done, batch, size) - moves) for each in nudged]
             allowed = allowed + _MARGIN * np.max(changes, axis=0)
-        after = before[:, None] + moves
+        return rows, before[:, None] + moves, allowed
+
+    def _possible(self, done: Indices, size: int, careful: bool) -> Flags:
+        rows, after, allowed = self._landings(done, size, careful)
         if self.tries_all:
             return np.asarray(close(rows, after, allowed).any(axis=1))
         averaged = self.method.plan.settings.optimizer in _AVERAGING and not self._repeats
@@ -102,13 +126,17 @@ class AnyOrder:
     def _batches(self) -> dict[int, Batch]:
         return {}
 
-    def _candidates(self, size: int) -> Batch:
+    def _choices(self, size: int) -> Indices:
         """Every batch of that size; or else every row, standing for a batch of its own copies."""
+        rows = self.method.batches.rows
+        if not self.tries_all or size == 1:
+            return np.arange(rows)[:, None]
+        choose = combinations_with_replacement if self._repeats else combinations
+        return np.array(list(choose(range(rows), size)))
+
+    def _candidates(self, size: int) -> Batch:
         if size not in self._batches:
-            objective, rows = self.method.objective, np.arange(self.method.batches.rows)[:, None]
-            if self.tries_all and size > 1:
-                choose = combinations_with_replacement if self._repeats else combinations
-                rows = np.array(list(choose(range(len(rows)), size)))
+            objective, rows = self.method.objective, self._choices(size)
             x, y, *_ = objective.side_by_side(rows, np.full(len(rows), rows.shape[1]))
             like = objective.batch(np.zeros(size, int))
             weight = like.weight * size / rows.shape[1]

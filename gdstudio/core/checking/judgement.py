@@ -9,13 +9,14 @@ from gdstudio.core.arrays import CheckIn
 from gdstudio.core.checking import mistakes
 from gdstudio.core.checking.agreement import rows_on_path
 from gdstudio.core.checking.attempt import Attempt
+from gdstudio.core.checking.conclusions import Conclusions
+from gdstudio.core.checking.epochs import row_use
 from gdstudio.core.checking.explanation import Match, Search, Test
 from gdstudio.core.checking.finding import Finding, reading_notes
 from gdstudio.core.checking.methods import Method
 from gdstudio.core.checking.mistakes import Suspect
 from gdstudio.core.checking.readings import RightPath, readings
 from gdstudio.core.checking.written import Written
-from gdstudio.core.conclusions import Conclusions
 from gdstudio.core.plan import Plan
 
 _FIRST_LOOKS = (3, 100)  # rows; most readings fail at once
@@ -117,8 +118,7 @@ class _Judge:
         if blame and best.missed:
             return self._say.wrong(*blame)
         if not best.missed:
-            proven = attempt.starts_right and self._search.is_some_order(attempt)
-            return self._say.some_order(attempt) if proven else self._say.possible(attempt)
+            return self._each_step_possible(attempt)
 
         match, culprits = self._blame(matches, test) or (best, [])
         # An epoch's steps taken together look like one step that is too long.
@@ -127,3 +127,12 @@ class _Judge:
         if as_many_as_epochs and best.rows <= _FIRST_LOOKS[0] and not wrong_way:
             return self._say.epochs_apart(attempt)
         return self._say.impossible(match, culprits)
+
+    def _each_step_possible(self, attempt: Attempt) -> Finding:
+        if not attempt.starts_right:
+            return self._say.possible(attempt)
+        use = row_use(attempt, self._search.check_in)
+        if use and use.drops_last:
+            return self._say.dropped(attempt, use)
+        proven = self._search.is_some_order(attempt)
+        return self._say.some_order(attempt, use) if proven else self._say.possible(attempt)

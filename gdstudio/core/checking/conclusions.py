@@ -6,9 +6,10 @@ import numpy as np
 
 from gdstudio.core.checking.any_order import AnyOrder
 from gdstudio.core.checking.attempt import Attempt
+from gdstudio.core.checking.epochs import RowUse
 from gdstudio.core.checking.explanation import Match
 from gdstudio.core.checking.finding import Finding, contrast
-from gdstudio.core.checking.mistakes import Suspect
+from gdstudio.core.checking.mistakes import DROPPED, Suspect
 from gdstudio.core.checking.readings import RightPath
 from gdstudio.core.numbers import count
 
@@ -46,10 +47,24 @@ class Conclusions:
         finding = self._found(attempt, False, reason + _NONE_FITS * (not culprits))
         return replace(finding, wrong_row=row, mistake=_either(culprits))
 
-    def some_order(self, attempt: Attempt) -> Finding:
+    def some_order(self, attempt: Attempt, use: RowUse | None) -> Finding:
         reason = f"{_UNKNOWN}, but each step is the right one for some {_batch(attempt)}."
-        unchecked = "Whether each row is used once an epoch is not checked."
-        return self._found(attempt, True, reason, unchecked, _SET_ORDER)
+        if not use or use.full.all_traced:
+            return self._found(attempt, True, reason, _SET_ORDER)
+        if use.full.clash and use.may_drop_last:
+            reason += f" {_again(use)} Either you sample with replacement, or {DROPPED}."
+            return self._found(attempt, None, reason, _SET_ORDER)
+        note = "Whether each row is used once an epoch could not be checked in full."
+        if use.full.clash:
+            note = f"{_again(use)} That is right only if you mean to sample with replacement."
+        elif use.may_drop_last and len(attempt) > attempt.plan.batches.per_epoch:
+            note = f"These numbers cannot rule out that {DROPPED}."
+        return self._found(attempt, True, reason, note, _SET_ORDER)
+
+    def dropped(self, attempt: Attempt, use: RowUse) -> Finding:
+        reason = f"{_again(use)} Your epochs are one step short, so some of the data is left out."
+        finding = self._found(attempt, False, reason)
+        return replace(finding, wrong_row=use.full.clash, mistake=f"Most likely {DROPPED}.")
 
     def possible(self, attempt: Attempt) -> Finding:
         """Nothing rules the steps out, but wrong ones might have passed too."""
@@ -93,6 +108,10 @@ class Conclusions:
 
 def _batch(attempt: Attempt) -> str:
     return "row of the data" if attempt.plan.batches.size == 1 else "batch of the data"
+
+
+def _again(use: RowUse) -> str:
+    return f"Step {use.full.clash:,} uses a row of the data again before every row has had a turn."
 
 
 def _either(culprits: list[Suspect], sure: bool = True) -> str | None:
