@@ -17,6 +17,36 @@ def roll(run):
     return np.array(path)
 
 
+def misses_the_minimum(cost, best, start):
+    """Whether solving for a zero gradient, as if it were linear in θ, lands somewhere else."""
+
+    def gradient(theta):
+        return textbook.differences(cost, theta, 1e-3)
+
+    start = np.array(start, float)
+    solved = start - np.linalg.solve(textbook.differences(gradient, start, 1e-3), gradient(start))
+    return solved != approx(best, rel=0.01)
+
+
+def counted_work(table, y):
+    """The normal equations' solution, its multiplications, and those of one gradient."""
+    made = []
+
+    def times(a, b):
+        made.append(np.broadcast(a, b).size)
+        return a * b
+
+    system = sum(times(row[:-1, None], row) for row in np.c_[table, y])  # [XᵀX | Xᵀy]
+    for index in range(len(system)):  # Gauss-Jordan elimination
+        pivot = times(system[index], 1 / system[index, index])
+        system = system - times(system[:, index, None], pivot)
+        system[index] = pivot
+    theta, solving = system[:, -1], sum(made)
+    gradient = times(table.T, times(table, theta).sum(axis=1) - y).sum(axis=1)
+    assert gradient == approx(0, abs=1e-6)
+    return theta, solving, sum(made) - solving
+
+
 @claims
 def test_08_1_descent_and_algebra_agree(scene):
     x, y = points(scene.run)
@@ -41,6 +71,20 @@ def test_08_2_a_few_cheap_steps_do_with_many_features(scene):
     steps = np.argmax(scene.run.costs <= 1.01 * best_fit(scene.run)[1])
     scene.says("within 1% of the minimum in # steps", steps)
 
+    scene.says("solving costs about n² operations a row. A descent step costs about n.")
+    x, y = points(scene.run)
+    bargains = []
+    for n in (10, 30, 100):
+        table = textbook.design(x[:, :n], "standardize")
+        solved, solving, stepping = counted_work(table, y)
+        assert solved == approx(np.linalg.lstsq(table, y)[0])
+        assert n**2 < solving / len(y) < 1.5 * n**2 and n < stepping / len(y) < 2.5 * n
+        run = scene.supposing(features=n)
+        steps = np.flatnonzero(run.costs <= 1.01 * best_fit(run)[1])[0]
+        bargains.append(solving / (steps * stepping))
+    scene.says("the more features, the better that bargain")
+    assert rises(bargains) and bargains[-1] > 10
+
 
 @claims
 def test_08_3_logistic_regression_needs_only_the_same_rule(scene):
@@ -53,6 +97,11 @@ def test_08_3_logistic_regression_needs_only_the_same_rule(scene):
     scene.says_about("from # down to #", np.log(2), textbook.any_cost(theta, table, y, "logistic"))
     scene.says("puts #% of the points", 100 * ((table @ theta > 0) == y).mean())
 
+    # No test can rule out every formula. A line's works because its gradient is linear in θ.
+    scene.says("No closed form solves this")
+    assert misses_the_minimum(lambda at: textbook.any_cost(at, table, y, "logistic"), theta, [0, 0])
+    assert not misses_the_minimum(lambda at: textbook.cost(at, table, y), best_fit(run)[0], [0, 0])
+
 
 @claims
 def test_08_4_a_typed_curve_is_fitted(scene):
@@ -61,6 +110,19 @@ def test_08_4_a_typed_curve_is_fitted(scene):
     run, (x, y) = scene.trying(alpha=0.5), points(scene.run)
     a, b = run.theta
     assert run.cost == approx(((a * np.exp(b * x[:, 0]) - y) ** 2).mean() / 2)
+
+    def cost(theta):
+        return textbook.any_cost(theta, x, y, "curve")
+
+    scene.says("No formula gives the least-squares a and b, and the valley is bent")
+    best = scene.supposing(alpha=0.2, epochs=3000).theta
+    assert textbook.differences(cost, best) == approx(0, abs=1e-8)
+    assert misses_the_minimum(cost, best, scene.run.thetas[0])
+    rate, log_a = np.polyfit(x[:, 0], np.log(y), 1)  # the usual trick minimises another cost
+    assert cost(np.array([np.exp(log_a), rate])) > 1.1 * cost(best)
+    rates = np.array([-1.5, -0.75, 0])
+    floor = [np.linalg.lstsq(np.exp(each * x), y)[0][0] for each in rates]  # the best a for each b
+    assert floor[1] - (floor[0] + floor[2]) / 2 > 0.3
 
 
 @claims
