@@ -1,6 +1,5 @@
 """Costs without data: functions of x and y that each show one thing about descent."""
 
-import itertools
 import math
 import re
 from dataclasses import dataclass
@@ -8,14 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from gdstudio.core.arrays import Floats
 from gdstudio.core.formula import Formula, parse_formula
-
-Point = tuple[float, float]
+from gdstudio.core.typed_surfaces import TYPED_STEPS, Point, safe_rate, usable_start
 
 AXES = ("x", "y")
 MAX_CONDITION = 1000
-TYPED_STEPS = 500
 MEANT_AS_A_NAME = re.compile(r"(?![xy]+\b)[a-z]{3}[a-z_'-]{0,40}(?<!-[xy])")  # not "xy" or "sin x"
 
 
@@ -140,71 +136,14 @@ def surface_named(text: str, condition: float) -> Surface:
 
 
 def _typed(formula: Formula) -> Surface:
-    start = _usable_start(formula)
+    start = usable_start(formula)
     reach = 2 * max(map(abs, start))
     return Surface(
         formula.text,
         "A typed formula, whose minima are not known in advance.",
         formula,
-        alpha=_safe_rate(formula, np.array(start), longest_step=reach / 10),
+        alpha=safe_rate(formula, np.array(start), longest_step=reach / 10),
         start=start,
         steps=TYPED_STEPS,
         frame=(-reach, reach, -reach, reach),
     )
-
-
-def _usable_start(formula: Formula) -> Point:
-    """A point with a finite value, slope and curvature: one that is not level, if possible."""
-    # Off the axes and diagonals, where a symmetric formula would give a special path.
-    candidates = [
-        (size * x_sign * x, size * y_sign * y)
-        for size in (1, 0.25, 4, 0.05, 20, 100, 0.001, 1000)
-        for x, y in ((1.5, 1.0), (1.0, 1.5))
-        for x_sign, y_sign in itertools.product((1, -1), repeat=2)
-    ]
-    steepness: dict[Point, float] = {}
-    for start in candidates:
-        point = np.array(start)
-        gradient = _gradient(formula, point)
-        if np.isfinite([_height(formula, point), *gradient, *_hessian(formula, point).flat]).all():
-            steepness[start] = np.abs(gradient).max()
-            if steepness[start] > 1e-3:
-                return start
-    if not steepness:
-        raise ValueError("the formula has no finite value and slope at any start that was tried")
-    return max(steepness, key=lambda start: steepness[start])
-
-
-def _safe_rate(formula: Formula, start: Floats, longest_step: float) -> float:
-    """A round rate well inside the limit that the curvature at the start sets."""
-    curvature = np.linalg.norm(_hessian(formula, start), 2)
-    steepness = np.abs(_gradient(formula, start)).max()
-    sharpness = max(2 * curvature, steepness / longest_step) or 1.0
-    ceiling = 1 / float(np.clip(sharpness, 1e-12, 1e300))
-    power = math.floor(math.log10(ceiling))
-    round_rates = [float(f"{digit}e{power - drop}") for drop in range(3) for digit in (5, 2, 1)]
-    rates = [rate for rate in round_rates if rate <= ceiling]
-    # The surface may curve more sharply further down, which only a trial can show.
-    return next((rate for rate in rates if _never_climbs(formula, start, rate)), rates[-1])
-
-
-def _never_climbs(formula: Formula, point: Floats, rate: float) -> bool:
-    height = _height(formula, point)
-    for _ in range(TYPED_STEPS):
-        point = point - rate * _gradient(formula, point)
-        previous, height = height, _height(formula, point)
-        if height > previous + 1e-9 * (1 + abs(previous)):
-            return False
-    return True
-
-
-def _height(formula: Formula, point: Floats) -> float:
-    return float(formula.value({"x": point[0], "y": point[1]}))
-
-
-def _gradient(formula: Formula, point: Floats) -> Floats:
-    return np.array([_height(formula.derivative(axis), point) for axis in AXES])
-
-
-def _hessian(formula: Formula, point: Floats) -> Floats:
-    return np.array([_gradient(formula.derivative(axis), point) for axis in AXES])

@@ -18,17 +18,9 @@ def run_names(project: Project, runs: Sequence[Run]) -> list[str]:
     differing.sort(key=lambda key: key != "optimizer")
     if len(differing) > 1 and "epochs" in differing:
         differing.remove("epochs")  # the least telling difference
+    telling = differing or ["optimizer" if project.settings.surface else "variant"]
     names = [
-        entry.name
-        or ", ".join(
-            filter(
-                None,
-                (
-                    own[key]
-                    for key in differing or ["optimizer" if project.settings.surface else "variant"]
-                ),
-            )
-        )
+        entry.name or ", ".join(filter(None, (own[key] for key in telling)))
         for entry, own in zip(project.runs, facts, strict=True)
     ]
     return [
