@@ -156,7 +156,7 @@ def another_start(plan: Plan) -> Iterator[Fix]:
             starts.append({"start": typed.tolist()})
     yield from (Fix("Start elsewhere", changes, "start") for changes in starts)
     if starts and plan.settings.alpha:  # the given rate may suit nowhere else
-        picked = {"alpha": None, "epochs": None, "scale": problem.scale}
+        picked = {"alpha": None, "epochs": plan.epochs, "scale": problem.scale}
         yield Fix("Start elsewhere, with a new α", starts[0] | picked, "start")
 
 

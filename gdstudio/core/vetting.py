@@ -51,11 +51,13 @@ class _Vetting:
             yield from self._picked_afresh()
 
     def _may_help(self, fix: Fix) -> bool:
-        """A run too long to make now is given the benefit of the doubt."""
+        """A run too long to make now has the benefit of the doubt, if it begins soundly."""
         if not self._has_little_data:
             return True
         fixed = self._planned(fix.changes)
-        return fixed is not None and (not _is_quick(fixed) or self._is_better(fixed))
+        if fixed is None:
+            return False
+        return self._is_better(fixed) if _is_quick(fixed) else _begins_soundly(fixed)
 
     def _picked_afresh(self) -> Iterator[Fix]:
         """The last resort: the rate and length that gdstudio would have picked."""
@@ -98,9 +100,18 @@ class _Vetting:
         return bool(np.all(new <= old if comes_to_rest else new < old - self.plan.tolerance))
 
 
-def _is_quick(plan: Plan) -> bool:
+def _quick_steps(plan: Plan) -> int:
     most = _MOST_SEARCHES if plan.settings.optimizer == "line-search" else _MOST_STEPS
-    return plan.steps <= most and plan.steps * values_per_step(plan) <= _MOST_VALUES
+    return min(most, _MOST_VALUES // values_per_step(plan))
+
+
+def _is_quick(plan: Plan) -> bool:
+    return plan.steps <= _quick_steps(plan)
+
+
+def _begins_soundly(plan: Plan) -> bool:
+    opening = _quick_steps(plan) // 4
+    return not next(t for t in descend(plan) if t.finished or t.steps >= opening).blew_up
 
 
 def _ending(plan: Plan, trace: Trace) -> Floats:

@@ -94,6 +94,15 @@ def test_a_crawling_run_is_offered_a_rate_and_not_a_longer_wait(epochs, schedule
     assert all(after.cost < run.cost / 2 for after in afters.values())
 
 
+def test_a_fix_too_long_to_try_is_not_offered_if_it_soon_blows_up():
+    options = {"model": "polynomial", "variant": "stochastic", "points": 2000}
+    options |= {"schedule": "step", "alpha": 0.1, "epochs": 1}
+    afters = [pressed(options | {"seed": seed})[1] for seed in range(20)]
+    statuses = [after.status for each in afters for after in each.values()]
+    assert statuses
+    assert "diverged" not in statuses
+
+
 def test_a_perfect_fit_is_not_sent_elsewhere():
     run = gdstudio.run([1], [3], model="curve", optimizer="newton")
     assert "flat ground" in run.diagnosis and run.cost < 1e-20
