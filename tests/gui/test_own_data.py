@@ -1,6 +1,8 @@
 """Getting data in, editing it and scaling it, through the window."""
 
+import cProfile
 import json
+import pstats
 
 import numpy as np
 import openpyxl
@@ -187,6 +189,18 @@ def test_points_are_dragged_added_and_deleted_on_the_plot(app):
     assert app.run.rows == 8 and data.y[0] not in app.run.plan.problem.data.y
     app.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert app.studio.project.data is None and np.array_equal(app.run.plan.problem.data.y, data.y)
+
+
+@pytest.mark.parametrize("what", ["selectAll", "selectColumn"])
+def test_selecting_in_a_long_table_does_not_visit_every_row(app, what):
+    app.type("points", 50_000)
+    app.press("Ctrl+T")
+    table, profile = app.window.findChild(DataTable), cProfile.Profile()
+    with profile:
+        getattr(table.view, what)(*[1] * (what == "selectColumn"))
+        table.grab()
+    assert table.view.selectionModel().isSelected(table.model.index(49_999, 1))
+    assert pstats.Stats(profile).total_calls < 25_000
 
 
 def test_points_are_edited_in_the_table(app):

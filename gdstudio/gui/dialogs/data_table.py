@@ -4,7 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QHeaderView, QTableView, QWidget
 
@@ -31,6 +37,8 @@ class DataTable(QDialog):
         self.view = QTableView()
         self.view.setAccessibleName("Data")
         self.view.setModel(self.model)
+        # Or, to draw itself, the header would ask of every row whether it is selected.
+        self.view.horizontalHeader().setSelectionModel(QItemSelectionModel(self.model, self))
         self.view.horizontalHeader().setDefaultSectionSize(170)
         self.view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.view.horizontalHeader().setStretchLastSection(True)
@@ -62,13 +70,9 @@ class DataTable(QDialog):
             self.view.scrollToBottom()
 
     def delete_rows(self) -> None:
-        spans = self.view.selectionModel().selection()
-        rows = [
-            r
-            for i in range(spans.count())
-            for r in range(spans.at(i).top(), spans.at(i).bottom() + 1)
-        ]
-        if rows:
+        selection = self.view.selectionModel().selection()
+        if spans := list(map(selection.at, range(selection.count()))):
+            rows = np.concatenate([np.arange(span.top(), span.bottom() + 1.0) for span in spans])
             self._studio.edit_with_snapshot(
                 lambda p, snapshot: data_edits.delete_rows(p, snapshot.plans, rows)
             )
