@@ -64,7 +64,13 @@ def numbers_are_the_apis(app):
     assert app.step == step
     expected = run.cost_at(step)
     assert abs(number(app.readouts["Cost J"]) - expected) <= 6e-4 * abs(expected)
-    if app.verdict.outcome.text() not in ("Predict", "Watch", "Goal met", "Not changed"):
+    if app.verdict.outcome.text() not in (
+        "Predict",
+        "Watch",
+        "Goal met",
+        "One step",
+        "Not changed",
+    ):
         assert app.verdict.outcome.text() == run.verdict.outcome
 
 

@@ -12,6 +12,7 @@ from gdstudio.gui.widgets.basics import column
 # The stage is laid out in at least this room, whatever the screen, so type is always as large a
 # share of the picture at 4K as at 1024×768.
 _WIDTH, _HEIGHT = 800, 600
+_LEAST_HEIGHT = 500  # rather than shrink the type, as at 200% scale
 _TAB_WAYS: dict[int, Callable[[QWidget], QWidget | None]] = {
     Qt.Key.Key_Tab: QWidget.nextInFocusChain,
     Qt.Key.Key_Backtab: QWidget.previousInFocusChain,
@@ -65,6 +66,7 @@ class Magnifier(QGraphicsView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         zoom = min(self.width() / _WIDTH, self.height() / _HEIGHT)
+        zoom = max(zoom, min(1, self.width() / _WIDTH, self.height() / _LEAST_HEIGHT))
         width, height = round(self.width() / zoom), round(self.height() / zoom)
         self._holder.setProperty(theme.MAGNIFICATION, zoom)
         self.setTransform(QTransform.fromScale(zoom, zoom))

@@ -22,7 +22,7 @@ class Sidebar(QFrame):
         super().__init__()
         self._studio, self._controls, self._lessons = studio, controls, lessons
         self.lesson: LessonPanel | None = None
-        self._wanted = "scene"
+        self._wanted, self._scenes = "scene", 0
         self._editor: QWidget | None = None
         self._switches: list[Segments] = []
         self._layout = column(controls, gap=10)
@@ -41,13 +41,14 @@ class Sidebar(QFrame):
 
     def refresh(self, editor: QWidget | None, *, presenting: bool) -> str:
         """Says which page is up. `editor` is given while it has no other place."""
-        in_lesson = self._studio.card is not None
+        in_lesson, scenes = self._studio.card is not None, len(self._studio.project.lesson.scenes)
         if editor and not self._editor:
             self._layout.addWidget(editor)
+        if editor and (not self._editor or scenes > self._scenes):  # a capture must be seen
             self._wanted = "editor"
         elif not in_lesson or (self._wanted == "editor" and not editor):
             self._wanted = "editor" if editor else "scene"
-        self._editor = editor
+        self._editor, self._scenes = editor, scenes
         page = "scene" if presenting else self._wanted if in_lesson else "all"
         if (in_lesson or presenting) and not self.lesson:
             self._build_lesson()

@@ -70,6 +70,15 @@ class Stage(QWidget):
                 return True
         return super().event(event)
 
+    def focusNextPrevChild(self, onward: bool) -> bool:
+        # Qt passes the focus on from a field that goes away, and a button would then take Space.
+        held = self.focusWidget()
+        is_gone = held and not (held.isVisible() and held.isEnabled())
+        if is_gone and not isinstance(held, QAbstractButton):  # only the keyboard reaches those
+            self.window().setFocus()
+            return True
+        return super().focusNextPrevChild(onward)
+
     def _refresh(self) -> None:
         studio, scene = self._studio, self._studio.card
         editing, narrow = studio.authoring and not self._presenting, self.width() < _NARROW

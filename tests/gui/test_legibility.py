@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QApplication
 
 from gdstudio.gui import theme
 from gdstudio.gui.dialogs.data_table import DataTable
+from gdstudio.gui.plots.axis import Axis, Scale
 from gdstudio.gui.widgets.key import Key, KeyEntry
+from gdstudio.lessons.catalogue import lesson_titles
 
 
 @pytest.mark.parametrize("choice", ["light", "dark"])
@@ -67,3 +69,61 @@ def test_the_data_table_shows_four_columns_at_once(app):
     table = app.window.findChild(DataTable).view
     assert table.model().columnCount() == 4 and table.horizontalScrollBar().maximum() == 0
     table.window().close()
+
+
+def test_space_still_plays_after_the_focused_field_has_gone(app):
+    app.press("Ctrl+K")
+    app.window.stage.editor.form.title.setFocus()
+    app.click("Done")
+    app.press("Space")
+    assert app.player.playing and app.studio.view.enlarged is None
+
+
+def test_a_race_is_named_in_full_at_200_percent(app):
+    app.window.resize(960, 500)
+    app.menu("Race the optimizers")
+    app.press("E")
+    named = [entry.text for line in app.board.run_key.lines for entry in line.fitted()]
+    assert named == list(app.studio.snapshot.names) and len(named) > 4
+    assert app.verdict.reason.text().endswith(f"({named[0]})")
+
+
+def test_presenting_at_200_percent_does_not_shrink_the_type(app):
+    app.press("F5")
+    app.window.resize(960, 540)
+    app.settle()
+    assert theme.pixel_ratio(app.board) == 1
+
+
+def test_one_axis_keeps_to_one_style_of_number(qapp):
+    axis = Axis("left")
+    axis.measure = Scale(log=True)
+    assert list(axis.labels(5.9, 9.1, 150).values()) == ["1e6", "1e7", "1e8", "1e9"]
+
+
+def at_scene(app, lesson, scene):
+    app.window.lessons.open_built_in(list(lesson_titles())[lesson - 1])
+    app.window.lessons.go_to(scene - 1)
+    app.settle()
+
+
+def test_a_step_that_lands_on_zero_shows_zero(app):
+    at_scene(app, 4, 4)
+    app.studio.change_settings({"alpha": 0.2})
+    app.settle()
+    assert abs(app.run.thetas[app.step, 0]) < 1e-14
+    assert not any("e−" in text for text in app.readouts.values())
+
+
+def test_a_scene_of_one_step_is_not_called_slow(app):
+    at_scene(app, 3, 3)
+    app.press("PgDown", "End")
+    assert app.verdict.reason.text() == "The cost went from 13.5 to 2.95."
+
+
+@pytest.mark.parametrize("size", [(1024, 700), (960, 500)])
+def test_a_wide_map_gets_the_whole_width(app, size):
+    app.window.resize(*size)
+    at_scene(app, 2, 4)
+    _, _, bottom, top = app.board.contour.canvas.ranges
+    assert top - bottom < 5

@@ -225,7 +225,7 @@ def test_users_text_stays_text(open_window):
     holders = [label for label in app.window.findChildren(QLabel) if name in label.text()]
     assert len(holders) >= 3
     assert all(label.textFormat() == Qt.TextFormat.PlainText for label in holders)
-    for widget in (app.window.stage.readouts, app.board.run_key):
+    for widget in (app.window.stage.readouts, app.board.run_key.lines[0]):
         assert "&lt;b&gt;lr&lt;0.1" in widget.toolTip()
 
 

@@ -1,6 +1,6 @@
 """The form in which a teacher writes a scene's words, question and goal."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSizeF, Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
 
 from gdstudio.core.kinds import Real
@@ -142,6 +142,12 @@ class CardForm(QWidget):
         box = QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
         box.setAccessibleName(name)
         box.setFixedHeight(height)
+
+        def grow(size: QSizeF) -> None:  # whose height is in lines
+            needed = int(min(size.height(), 10)) * box.fontMetrics().lineSpacing() + 20
+            box.setFixedHeight(max(height, needed))
+
+        box.document().documentLayout().documentSizeChanged.connect(grow)
         box.textChanged.connect(self._changed)
         return box
 

@@ -33,7 +33,6 @@ class Editor(QWidget):
         self.title.textEdited.connect(lambda text: self._type(lambda p: scenes.retitle(p, text)))
         self.list = QListWidget()
         self.list.setAccessibleName("Scenes")
-        self.list.setFixedHeight(104)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(lessons.go_to)
         self.earlier = icon_button("up", "Move this scene earlier", partial(self._move, -1))
@@ -102,6 +101,7 @@ class Editor(QWidget):
         if titles != [self.list.item(n).text() for n in range(self.list.count())]:
             self.list.clear()
             self.list.addItems(titles)
+            self.list.setFixedHeight(self.list.sizeHintForRow(0) * min(len(titles), 6) + 8)
         self.list.setCurrentRow(project.place)
         self.list.blockSignals(False)
         self.earlier.setEnabled(project.place > 0)

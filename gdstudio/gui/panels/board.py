@@ -16,14 +16,12 @@ from gdstudio.gui.panels.upper_tiles import CostTile, FitTile
 from gdstudio.gui.plots.history_plot import uses_log_work
 from gdstudio.gui.plots.loss_plot import LossPlot, can_log_cost
 from gdstudio.gui.studio import Studio
-from gdstudio.gui.widgets.basics import chip, column, label
-from gdstudio.gui.widgets.containers import card
-from gdstudio.gui.widgets.key import Key, run_entries
+from gdstudio.gui.widgets.basics import chip, label
+from gdstudio.gui.widgets.key import RunKey, run_entries
 
 if TYPE_CHECKING:
     from gdstudio.gui.panels.side_panel import SidePanel
 
-_KEY_HEIGHT = 30
 _AT_FIRST: list[Tile] = ["fit", "cost", "loss"]
 
 
@@ -46,10 +44,7 @@ class Board(QWidget):
             "Gives the first steps room (Shift+L)",
         )
         loss = PlotPanel(self.loss, label("Loss", bold=True), self.log_cost, self.log_work)
-        self.run_key = Key(centred=True)
-        self._key_card = card(column(self.run_key), (12, 2, 12, 2))
-        self._key_card.setParent(self)
-        self._key_card.hide()
+        self.run_key = RunKey(self)
         self.frames: dict[Tile, TileFrame] = {}
         self._add("fit", self.fit_tile)
         self._add("cost", self.cost_tile)
@@ -88,7 +83,7 @@ class Board(QWidget):
         self.log_cost.setEnabled(can_log_cost(snapshot))
         self.log_cost.setChecked(view.log_cost and can_log_cost(snapshot))
         self.log_work.setChecked(uses_log_work(self._studio))
-        self.run_key.show_entries(run_entries(snapshot))
+        self.run_key.entries = run_entries(snapshot)
         shown, several = self.shown, len(self.available) > 1
         if "side" in shown:
             self._built_side().show_tabs(list(self._studio.topics), view.tab)
@@ -108,11 +103,16 @@ class Board(QWidget):
         shown, short = self.shown, self.height() < SHORT
         # In a short window the table of runs has to serve as their key.
         keyed = len(self._studio.project.runs) > 1 and not (short and "side" in shown[2:])
-        self._key_card.setGeometry(0, 0, self.width(), _KEY_HEIGHT)
-        self._key_card.setVisible(keyed)
-        top = (_KEY_HEIGHT + GAP) * keyed
-        room = self.size() - QSize(0, top)
-        placed = places(shown, room, self.side.showing if self.side else "plot")
+        self.run_key.lay_out(self.width())
+        self.run_key.setVisible(keyed)
+        top = (self.run_key.height() + GAP) * keyed
+        left, right, low, high = self._studio.home_zooms.get("contour", (0, 1, 0, 1))
+        placed = places(
+            shown,
+            self.size() - QSize(0, top),
+            self.side.showing if self.side else "plot",
+            wide_contour=right - left > 2 * (high - low),
+        )
         for tile, frame in self.frames.items():
             if tile in placed:
                 frame.place(placed[tile].translated(0, top), tight=short)

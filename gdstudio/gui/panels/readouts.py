@@ -1,9 +1,13 @@
 """The selected run's numbers at the cursor. Drawn by hand: labels would relayout every frame."""
 
+from collections.abc import Callable
+
+import numpy as np
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from gdstudio.core.arrays import Floats
 from gdstudio.core.fit import Fit
 from gdstudio.core.run import Run
 from gdstudio.core.work import work_after
@@ -80,7 +84,9 @@ class Readouts(QWidget):
         stretchy = next(caption for caption in last if caption in _EQUATIONS)
         place = list(last).index(stretchy)
         self._left_out = []
-        if self.width() - (sum(widths) - widths[place]) < _EQUATION_WIDTH:
+        # Part of a fit's equation is worth having, but not part of a surface's formula.
+        least = widths[place] if stretchy == "Surface" else _EQUATION_WIDTH
+        if self.width() - (sum(widths) - widths[place]) < least:
             # The equation goes first, since the parameters beside it say the same.
             columns = dict(zip(last, widths, strict=True))
             for caption in (stretchy, "Epoch", *reversed(self._symbols.values())):
@@ -111,7 +117,7 @@ class Readouts(QWidget):
 
     def _read(self, snapshot: Snapshot, step: int) -> dict[str, str]:
         run, fit = snapshot.run, snapshot.problem
-        theta = run.trace.thetas[step].tolist()
+        theta = _without_dust(run.trace.thetas.__getitem__, step)
         values = {"Step": f"{work_after(run.plan, step, 'steps'):,}"}
         if isinstance(fit, Fit):
             values["Epoch"] = f"{run.plan.batches.epoch_of(step):,}"
@@ -122,8 +128,14 @@ class Readouts(QWidget):
             # The formula would tell a blindfolded walker where the valley is.
             return values | {"Surface": "hidden" if self._studio.view.blindfold else formula}
         names = feature_symbols(fit.data.features) if self._brief else ()
-        line = fit.written(run.theta_at(step), pad=True, symbols=names)
+        line = fit.written(_without_dust(run.theta_at, step), pad=True, symbols=names)
         return values | {"Line" if fit.model.straight else "Fit": true_minus(line)}
+
+
+def _without_dust(theta_at: Callable[[int], Floats], step: int) -> Floats:
+    """A step that lands on 0 leaves a rounding error there, which no blackboard would show."""
+    theta, before = theta_at(step), theta_at(max(step - 1, 0))
+    return np.where(np.abs(theta) < 4e-15 * np.abs(before), 0.0, theta)
 
 
 def _score_names(run: Run) -> list[str]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRect
+from PySide6.QtCore import QRect, QSize
 from PySide6.QtWidgets import QFrame, QWidget
 
 from gdstudio.gui.widgets.basics import Part, column, explain, icon_button, row
 from gdstudio.gui.widgets.icons import icon
 
-_SWITCH_SIDE = 24
-CORNER = _SWITCH_SIDE - 2  # what a header leaves free for it
+_SWITCH_SIDE = 22
+CORNER = 22  # what a header leaves free for it
 
 
 class TileFrame(QFrame):
@@ -19,6 +19,7 @@ class TileFrame(QFrame):
         self.setLayout(column(contents))
         self.switch = icon_button("enlarge", "Enlarge this plot", toggle, "Enlarge this plot (E)")
         self.switch.setFixedSize(_SWITCH_SIDE, _SWITCH_SIDE)
+        self.switch.setIconSize(QSize(16, 16))
         self.switch.setParent(self)
         self._enlarged = False
 
@@ -34,7 +35,7 @@ class TileFrame(QFrame):
         margin = 2 if tight else 7
         self.setGeometry(rect)
         self.setContentsMargins(13, margin + 1, 9, margin)
-        self.switch.move(rect.width() - _SWITCH_SIDE - 5, margin + 2)
+        self.switch.move(rect.width() - _SWITCH_SIDE - 4, margin + 3)
 
 
 def header(*parts: Part, gap: int = 8) -> QWidget:

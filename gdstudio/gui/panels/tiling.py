@@ -28,18 +28,26 @@ class Split(NamedTuple):
 Part = Split | Tile
 
 
-def places(tiles: Sequence[Tile], room: QSize, side: Side) -> dict[Tile, QRect]:
+def places(
+    tiles: Sequence[Tile], room: QSize, side: Side, *, wide_contour: bool = False
+) -> dict[Tile, QRect]:
     """On a small screen the loss plot gives way to a step's arithmetic, and gets no place."""
-    return _cut(_arrangement(tiles, room, side), QRect(0, 0, room.width(), room.height()))
+    part = _pair(tiles, room, wide_contour) if len(tiles) == 2 else _arrangement(tiles, room, side)
+    return _cut(part, QRect(0, 0, room.width(), room.height()))
+
+
+def _pair(tiles: Sequence[Tile], room: QSize, wide_contour: bool) -> Part:
+    """Whichever way leaves the two closer to the shapes they need."""
+    needs_width = "side" in tiles or ("cost" in tiles and wide_contour)
+    if room.width() > 1.2 * room.height() and not needs_width:
+        return Split(tiles[0], tiles[1], 0.5, beside=True)
+    return Split(tiles[0], tiles[1], 0.45 if tiles[1] == "cost" else 0.52, beside=False)
 
 
 def _arrangement(tiles: Sequence[Tile], room: QSize, side: Side) -> Part:
     width, height, with_side = room.width(), room.height(), "side" in tiles
     if len(tiles) == 1:
         return tiles[0]
-    if len(tiles) == 2:  # whichever way leaves the two closer to square
-        beside = width > 1.2 * height and not with_side
-        return Split(tiles[0], tiles[1], 0.5 if beside else 0.52, beside)
     if not with_side and height < SHORT and width > 1.6 * height:  # the contour needs height most
         return Split(Split("fit", "loss", 0.53, beside=False), "cost", 0.54, beside=True)
     if with_side and side == "arithmetic" and width < _ROOMY:

@@ -1,11 +1,12 @@
 """The line along the bottom: the verdict and its fixes, progress, or why an edit was refused."""
 
 from functools import partial
+from textwrap import shorten
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
-from gdstudio.core.numbers import count
+from gdstudio.core.numbers import count, show
 from gdstudio.core.run import Run
 from gdstudio.core.verdict import Fix, Verdict
 from gdstudio.document.arithmetic import true_minus
@@ -22,7 +23,7 @@ _MOODS = {
     "Undefined": "bad",
     "Not changed": "bad",
 }
-_NEUTRAL = ("", "Computing", "Predict", "Watch")
+_NEUTRAL = ("", "Computing", "Predict", "Watch", "One step")
 
 
 class VerdictBar(QWidget):
@@ -76,16 +77,23 @@ class VerdictBar(QWidget):
             when = "once you have answered" if studio.predicting else "at the end of the run"
             task = "Predict" if studio.view.answer is None else "Watch"
             self._say(task, f"The verdict appears {when}.")
-        elif verdict.outcome == "Too slow" and self._meets_goal(snapshot.run):
+        elif verdict.outcome in ("Too slow", "Converged") and self._meets_goal(snapshot.run):
             self._say("Goal met", "The run does what this scene asks.")
+        elif verdict.outcome == "Too slow" and studio.card and snapshot.run.steps == 1:
+            before, after = (show(snapshot.run.cost_at(step), 3) for step in (0, 1))
+            self._say("One step", f"The cost went from {before} to {after}.")
         else:
             self._fixes = self._fixes_for(snapshot.run, verdict)
             for widget, fix in zip(self.fix_buttons, self._fixes, strict=False):
                 widget.setText(fix.label)
-            self._say(verdict.outcome, verdict.reason, *self.fix_buttons[: len(self._fixes)])
+            name = shorten(snapshot.names[snapshot.project.selected], 30, placeholder="…")
+            whose = f" ({name})" if len(snapshot.runs) > 1 else ""
+            self._say(
+                verdict.outcome, verdict.reason + whose, *self.fix_buttons[: len(self._fixes)]
+            )
 
     def _meets_goal(self, run: Run) -> bool:
-        """A run that is as quick as the scene asks must not be called slow."""
+        """The verdict's own measure of arriving is stricter, and would seem to disagree."""
         card = self._studio.card
         if not card or not card.goal or card.goal.measure == "by-hand":
             return False

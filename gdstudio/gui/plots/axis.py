@@ -103,7 +103,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             measure, taken = QFontMetrics(theme.font(13)).horizontalAdvance, -math.inf
             for place, text in self._labels.items():
                 x, reach = size * (place - low) / (high - low), measure(text) / 2
-                if x - reach < taken + 5 or x + reach > size + RIGHT_MARGIN:
+                if x - reach < taken + 10 or x + reach > size + RIGHT_MARGIN:
                     self._labels[place] = ""
                 else:
                     taken = x + reach
@@ -124,7 +124,8 @@ def _texts(values: list[float]) -> list[str]:
     # Enough digits to tell neighbours apart, and no more, or rounding errors would show.
     gap = min(np.diff(values), default=0)
     digits = int(np.clip(np.log10(largest / gap) + 2, 12, 16)) if largest < 1e20 * gap else 12
-    return [number(v, digits) if abs(v) < 1e9 else with_exponent(v, digits) for v in values]
+    long = 1e9 if largest < 1e9 else 1e5  # so that one axis keeps to one style
+    return [number(v, digits) if abs(v) < long else with_exponent(v, digits) for v in values]
 
 
 def _whole(value: float, *, grouped: bool) -> str:

@@ -209,8 +209,9 @@ class DataPlot(Plot):
         marks: list[Mark] = [Lines(_curve(canvas, fit.model, theta), colour, 1.5, 0.6)]
         if "squares" in layers:
             sides = np.abs(on_line[:, 1] - points[:, 1])
+            sides[on_line[:, 0] + sides > canvas.rect.right()] *= -1  # so that it is seen whole
             corners = np.column_stack([points, on_line[:, 0] + sides, on_line[:, 1]])
-            marks.append(Boxes(corners, colour, max(0.015, 0.25 / np.sqrt(len(x)))))
+            marks.append(Boxes(corners, colour, max(0.015, 0.3 / np.sqrt(len(x))), len(x) <= 20))
         if layers & {"residuals", "squares"}:
             width = 2.2 if len(x) <= 10 else 1
             marks.append(Lines(np.hstack([points, on_line]), colour, width, 0.75))

@@ -128,6 +128,7 @@ class Boxes:
     corners: Floats  # (count, 4): one corner, then the opposite one
     colour: str
     opacity: float
+    outlined: bool
 
     def __post_init__(self) -> None:
         self.corners = np.clip(self.corners[~np.isnan(self.corners).any(axis=1)], -_REACH, _REACH)
@@ -135,8 +136,13 @@ class Boxes:
 
     def draw(self, painter: QPainter) -> None:
         colour = tint(self.colour, self.opacity)
+        painter.setPen(tint(self.colour, 0.7))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
         for x, y, other_x, other_y in self.corners.tolist():
-            painter.fillRect(QRectF(x, y, other_x - x, other_y - y).normalized().toRect(), colour)
+            box = QRectF(x, y, other_x - x, other_y - y).normalized().toRect()
+            painter.fillRect(box, colour)
+            if self.outlined:
+                painter.drawRect(box)
 
 
 @dataclass(eq=False)

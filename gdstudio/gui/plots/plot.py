@@ -273,6 +273,8 @@ def _draw_title(painter: QPainter, text: str, x: float, y: float, room: int, tur
     painter.rotate(turn)
     painter.setFont(theme.font(13))
     painter.setPen(QColor(theme.current().text))
+    if painter.fontMetrics().horizontalAdvance(text) > room:
+        text = text.removesuffix("  (log)").removesuffix("  (log scale)")  # as the ticks show
     fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
     painter.drawText(QRectF(-room / 2, -10, room, 20), Qt.AlignmentFlag.AlignCenter, fitted)
     painter.restore()

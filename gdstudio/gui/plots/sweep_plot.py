@@ -91,8 +91,9 @@ class SweepPlot(Plot):
         return [Lines(line, colours.accent, 1.6)]
 
     def legend(self, snapshot: Snapshot) -> list[KeyEntry]:
-        on_axis = self.studio.view.sweep == "alpha" or not snapshot.run.plan.batches.whole
-        entries = [KeyEntry("this run", theme.current().accent, "line")] * on_axis
+        rates = self.studio.view.sweep == "alpha"
+        own = KeyEntry("this α" if rates else "this batch size", theme.current().accent, "line")
+        entries = [own] * (rates or not snapshot.run.plan.batches.whole)
         if self.result and (seeds := self.result.costs.shape[1]) > 1:
             entries.append(KeyEntry(f"band: range over {seeds} seeds"))
         return [*entries, KeyEntry("click to load a run", for_mouse=True)]

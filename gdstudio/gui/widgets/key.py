@@ -1,18 +1,19 @@
-"""A one-line legend. It sits above its plot, so it never covers the data."""
+"""Legends. Each sits above its plot, so it never covers the data."""
 
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from gdstudio.document.snapshot import Snapshot
 from gdstudio.gui import theme
 from gdstudio.gui.plots.marks import Dots, Lines
-from gdstudio.gui.widgets.basics import explain, painting
+from gdstudio.gui.widgets.basics import column, explain, painting
 
 SWATCH, GAP = 23, 14
+_INSET = 12
 
 
 class KeyEntry(NamedTuple):
@@ -73,6 +74,28 @@ class Key(QWidget):
             for entry in entries:
                 draw_entry(painter, entry, QRectF(x, 0, _span([entry]) + 1, self.height()))
                 x += _span([entry]) + GAP
+
+
+class RunKey(QFrame):
+    """The runs' key, on a card of its own. It takes a second line before it leaves any out."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.entries: list[KeyEntry] = []
+        self.lines = Key(centred=True), Key(centred=True)
+        self.setObjectName("card")
+        self.setLayout(column(*self.lines, gap=0))
+        self.setContentsMargins(_INSET, 3, _INSET, 3)
+        self.hide()
+
+    def lay_out(self, width: int) -> None:
+        entries, (first, second) = self.entries, self.lines
+        fits = _span(entries) <= width - 2 * _INSET
+        cut = len(entries) if fits else (len(entries) + 1) // 2
+        first.show_entries(entries[:cut])
+        second.show_entries(entries[cut:])
+        second.setVisible(cut < len(entries))
+        self.setFixedSize(width, 6 + first.height() * (1 + (cut < len(entries))))
 
 
 def _span(entries: list[KeyEntry]) -> int:
