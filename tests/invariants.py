@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QTableWidget, QWidget
 
 import gdstudio
 from gdstudio.core.plan import BEGINNING
+from gdstudio.core.planning import make_plan
+from gdstudio.core.run import complete
 from gdstudio.core.settings import SPECS
 from gdstudio.gui import theme
 from gdstudio.gui.plots.plot import Plot
@@ -53,15 +55,19 @@ def nothing_stale_is_drawn(app):
 
 def numbers_are_the_apis(app):
     project, shown = app.studio.project, app.run
-    if project.entry.origin != BEGINNING or shown.steps * max(shown.rows, 1) > 2_000_000:
-        return  # the API makes no branches
+    if shown.steps * max(shown.rows, 1) > 2_000_000:
+        return
     options = {name: getattr(project.settings, name) for name in SPECS}
     if project.data and not project.settings.surface:
         options = {name: options[name] for name in SPECS if not SPECS[name].generates_data}
         options |= {"x": project.data.x, "y": project.data.y}
-    run, step = gdstudio.run(**options), app.player.step_of(shown)
-    assert np.array_equal(run.thetas, shown.thetas)
-    assert app.step == step
+    if project.entry.origin == BEGINNING:
+        run = gdstudio.run(**options)
+    else:  # the API makes no branches
+        run = complete(make_plan(project.settings, project.data, project.entry.origin))
+    step = app.player.step_of(shown)
+    assert np.array_equal(run.thetas, shown.thetas), project.settings
+    assert app.step == step + project.entry.origin.steps
     expected = run.cost_at(step)
     assert abs(number(app.readouts["Cost J"]) - expected) <= 6e-4 * abs(expected)
     if app.verdict.outcome.text() not in (

@@ -26,8 +26,9 @@ def tuned_alpha(plan: Plan) -> float:
 
 def trial(plan: Plan) -> Trial:
     """Descend briefly at every round rate, each held constant."""
-    settings = plan.settings
-    key = plan.optimizer, plan.batches.size, settings.order, settings.seed, plan.start.tobytes()
+    settings, batches = plan.settings, plan.batches
+    rows = batches.size, batches.whole, batches.skipped, settings.order, settings.seed
+    key = plan.optimizer, rows, plan.start.tobytes()
     return plan.problem.remembered(key, lambda: _search(plan))
 
 
