@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from gdstudio.core.settings import Settings
 from gdstudio.files.project import Entry, Project
 from gdstudio.gui import theme
-from gdstudio.gui.dialogs.check_steps import CheckDialog
+from gdstudio.gui.dialogs.check_steps import CheckDialog, check_steps
 
 RANDOM = np.random.RandomState(42)
 X = 2 * RANDOM.rand(100)
@@ -99,3 +99,12 @@ def test_a_long_diverged_paste_and_a_file(checking, tmp_path):
     dialog.hold(tmp_path / "<b>mine.txt")
     app.settle()
     assert dialog.headline.text() == "Your steps are right"
+
+
+def test_a_late_wrong_step_is_scrolled_into_view(app):
+    dialog, thetas = check_steps(app.window), app.run.thetas[:200].copy()
+    thetas[100:] += 0.5
+    dialog.editor.setPlainText("\n".join(f"{a:.5f}, {b:.5f}" for a, b in thetas))
+    app.settle()
+    table = dialog.table
+    assert table.viewport().rect().contains(table.visualRect(table.model().index(100, 0)))

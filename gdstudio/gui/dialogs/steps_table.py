@@ -49,6 +49,7 @@ class StepsTable(QTableView):
         last = finding.attempt.step_of(len(finding.attempt) - 1) if finding else 0
         self.setColumnWidth(0, max(48, self.fontMetrics().horizontalAdvance(f"✗ {last:,}") + 18))
         if finding and finding.wrong_row is not None:
+            self.doItemsLayout()  # or there would be nowhere to scroll to yet
             self.scrollTo(self._model.index(finding.wrong_row, 0), self.ScrollHint.PositionAtCenter)
 
     def rename(self, names: list[str]) -> None:
