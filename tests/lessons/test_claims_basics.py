@@ -85,7 +85,13 @@ def test_02_3_raising_the_line_moves_its_point_right(scene):
     raised = textbook.exact_line(x, intercept + slope * x + 1)
     shift = np.subtract(raised, scene.settings.start)[list(scene.view.pair)]
     right, up = shift > 1e-9
-    scene.answer({"up": up and not right, "right": right and not up, "up and right": right and up})
+    scene.answer(
+        {
+            "Upwards": up and not right,
+            "To the right": right and not up,
+            "Up and to the right": right and up,
+        }
+    )
 
 
 @claims
