@@ -9,8 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from gdstudio.cli.terminal import Parser, progress, same_file
+from gdstudio.core.arrays import Progress
 from gdstudio.document import exporting
-from gdstudio.document.exporting import FORMATS, PLOTS, Progress, Shot, Size
+from gdstudio.document.exporting import FORMATS, PLOTS, Shot, Size
 from gdstudio.document.snapshot import Snapshot, compute
 from gdstudio.document.timeline import Timeline
 from gdstudio.files.project import Project, View

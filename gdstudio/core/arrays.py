@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.integer]
 CheckIn = Callable[[], None]  # called now and then during long work, and may raise to cancel it
+Progress = Callable[[float], None]  # the same, and told the share that is done
 
 
 def weigh(rows: Floats, weights: Floats) -> Floats:

@@ -1,10 +1,10 @@
 """What can be exported, as the window and the command line both offer it. Nothing here draws."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from gdstudio.core.arrays import Progress
 from gdstudio.core.run import Run
 from gdstudio.document.snapshot import Snapshot
 from gdstudio.document.topics import side_topics, tiles_shown
@@ -13,7 +13,6 @@ from gdstudio.files.project import Tile, View
 if TYPE_CHECKING:
     from gdstudio.core.checking.finding import Finding
 
-Progress = Callable[[float], None]  # told the share done; it may raise, to cancel
 Size = tuple[int, int]
 
 SLIDE, SMALL_SLIDE = (1920, 1080), (1280, 720)

@@ -3,10 +3,11 @@
 Users' words appear only in comments, through `quoted`. Formulas are written from their parsed form.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from textwrap import fill, indent
 
+from gdstudio.core.arrays import Progress
 from gdstudio.core.fit import Fit
 from gdstudio.core.limits import LARGEST_VALUE
 from gdstudio.core.numbers import count
@@ -18,8 +19,6 @@ from gdstudio.files.script import costs, data, formulas, loop, table
 from gdstudio.files.script.text import WIDTH, lines, paragraphs
 
 _NOTICEABLE_DRIFT = 1e-8  # as a share of the largest parameter
-
-Progress = Callable[[float], None]
 
 
 def write_script(path: Path, run: Run, progress: Progress = lambda share: None) -> None:

@@ -1,13 +1,10 @@
 """A file is read a chunk at a time, so that the window stays alive and can cancel."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from gdstudio.core.arrays import Floats
 from gdstudio.files.tables.spans import Spans
-
-Progress = Callable[[float], None]
 
 FEWEST_CHUNK_ROWS = 200  # enough to judge a column by, however wide the table
 

@@ -8,11 +8,12 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
+from gdstudio.core.arrays import Progress
 from gdstudio.core.dataset import Dataset
 from gdstudio.files.tables import limits
 from gdstudio.files.tables.body import Body
 from gdstudio.files.tables.cells import is_number
-from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Progress, Row
+from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Row
 from gdstudio.files.tables.columns import MarkHints
 from gdstudio.files.tables.layout import NoTable, find_layout
 from gdstudio.files.tables.opening import is_workbook, name_of, open_file

@@ -9,8 +9,9 @@ from typing import BinaryIO
 
 from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
+from gdstudio.core.arrays import Progress
 from gdstudio.files.tables import limits
-from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Progress, Row
+from gdstudio.files.tables.chunks import FEWEST_CHUNK_ROWS, Chunk, Row
 from gdstudio.files.tables.extents import Extent, extents
 
 _CHUNK_CELLS = 4_000

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
-from gdstudio.document.exporting import Progress
+from gdstudio.core.arrays import Progress
 from gdstudio.gui.exports.easel import Easel
 
 Pixels = NDArray[np.uint32]  # 0xRRGGBB

@@ -7,7 +7,8 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path
 
-from gdstudio.document.exporting import Progress, Shot, plots_offered
+from gdstudio.core.arrays import Progress
+from gdstudio.document.exporting import Shot, plots_offered
 from gdstudio.document.timeline import Timeline
 from gdstudio.files.atomic import replacing
 from gdstudio.gui.exports import pictures
