@@ -47,20 +47,13 @@ def text_chunks(stream: TextIO, on_chunk: Callable[[], None]) -> Iterator[Chunk]
         if len(following) < end_size:  # keep any footer with the rows above it
             text, following = text + following, ""
         if not following and len(text) > 4 * end_size:  # leave just an end for the last chunk
-            text, following = _cut(text, len(text) - 2 * end_size)
-        elif following and line == 1:  # and for the first
-            text, rest = _cut(text, end_size)
-            following = rest + following
+            rest = io.StringIO(text)
+            text, following = _read_lines(rest, len(text) - 2 * end_size), rest.read()
         chunk = TextChunk(line, not following, delimiter, text.removesuffix("\n"))
         yield chunk
         line += chunk.height
         on_chunk()
         text = following
-
-
-def _cut(text: str, size: int) -> tuple[str, str]:
-    stream = io.StringIO(text)
-    return _read_lines(stream, size), stream.read()
 
 
 def _read_lines(stream: TextIO, size: int) -> str:

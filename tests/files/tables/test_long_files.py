@@ -103,6 +103,15 @@ def test_awkward_text_beside_the_numbers(name):
     assert np.array_equal(parse_table(lines).dataset([0], 2).y, VALUES[:, 1])
 
 
+@pytest.mark.parametrize(
+    "usual, proof, value", [("0;6,130", "0;2,5", 6.13), ("0\t5.271", "0\t2.500,50", 5271)]
+)
+def test_a_decimal_mark_that_is_shown_only_far_down(usual, proof, value):
+    lines = [usual] * 5000
+    lines[1500] = proof
+    assert parse_table("\n".join(lines)).dataset([0], 1).y[0] == value
+
+
 def test_thousands_marks_that_start_late():
     lines = [f"{row},5;7" for row in range(20_000)]
     lines[10_000] = "0,5;1.250"
