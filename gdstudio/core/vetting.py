@@ -96,7 +96,7 @@ class _Vetting:
         old, new = _ending(self.plan, self.trace), _ending(fixed, trace)
         if lowest is not None:
             return bool(np.all(new < BETTER * old))
-        comes_to_rest = after.status == "converged" != self.verdict.status
+        comes_to_rest = after.status == "converged" and self.verdict.status != "converged"
         return bool(np.all(new <= old if comes_to_rest else new < old - self.plan.tolerance))
 
 

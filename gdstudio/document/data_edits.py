@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gdstudio.core.arrays import Floats
+from gdstudio.core.arrays import Floats, Indices
 from gdstudio.core.dataset import Dataset, feature_names
 from gdstudio.core.fit import Fit
 from gdstudio.core.plan import PICKABLE, Plan
@@ -41,7 +41,7 @@ def add_row(project: Project, plans: Sequence[Plan], values: Sequence[float]) ->
     return _with_table(project, plans, np.c_[_table(project, plans), values])
 
 
-def delete_rows(project: Project, plans: Sequence[Plan], rows: Sequence[int] | Floats) -> Project:
+def delete_rows(project: Project, plans: Sequence[Plan], rows: Sequence[int] | Indices) -> Project:
     table = np.delete(_table(project, plans), np.asarray(rows, int), axis=1)
     if not table.size:
         raise ValueError("at least one point must remain")

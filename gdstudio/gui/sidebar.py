@@ -32,7 +32,8 @@ class Sidebar(QFrame):
 
     @property
     def pages(self) -> Segments:
-        return self._switches[self._editor is not None]
+        without_editor, with_editor = self._switches
+        return with_editor if self._editor else without_editor
 
     def show_page(self, page: str) -> None:
         """While there is a lesson: its "scene", "all" the controls, or the "editor"."""
@@ -42,16 +43,17 @@ class Sidebar(QFrame):
     def refresh(self, editor: QWidget | None, *, presenting: bool) -> str:
         """Says which page is up. `editor` is given while it has no other place."""
         in_lesson, scenes = self._studio.card is not None, len(self._studio.project.lesson.scenes)
+        if (editor or in_lesson or presenting) and not self.lesson:
+            self._build_lesson()
         if editor and not self._editor:
             self._layout.addWidget(editor)
+            chain_tabs(self._switches[-1], editor)
         if editor and (not self._editor or scenes > self._scenes):  # a capture must be seen
             self._wanted = "editor"
         elif not in_lesson or (self._wanted == "editor" and not editor):
             self._wanted = "editor" if editor else "scene"
         self._editor, self._scenes = editor, scenes
         page = "scene" if presenting else self._wanted if in_lesson else "all"
-        if (in_lesson or presenting) and not self.lesson:
-            self._build_lesson()
         panels = {"all": self._controls, "scene": self.lesson, "editor": editor}
         for name, panel in panels.items():
             if panel:

@@ -36,7 +36,7 @@ class Stage(QWidget):
         self.verdict = VerdictBar(studio)
         self.sidebar = Sidebar(studio, self.controls, window.lessons)
         self.editor: Editor | None = None  # built on first use, so that launching does not wait
-        self._presenting = False
+        self._presenting = self._narrow = False
         self._editor_home = column()
         self._editor_card = card(self._editor_home, (14, 8, 2, 8))
         self._editor_card.hide()
@@ -59,7 +59,12 @@ class Stage(QWidget):
         self._refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._refresh()
+        self._fit_to_room()
+        if self._studio.authoring and self._narrow != (self.width() < _NARROW):
+            held = self.focusWidget()
+            self._studio.announce()  # the editor moves, and loses the focus on the way
+            if held and held.isVisible():
+                held.setFocus()
 
     def event(self, event: QEvent) -> bool:
         # A button reached with Tab keeps Space for itself, and a text field keeps Escape.
@@ -81,7 +86,8 @@ class Stage(QWidget):
 
     def _refresh(self) -> None:
         studio, scene = self._studio, self._studio.card
-        editing, narrow = studio.authoring and not self._presenting, self.width() < _NARROW
+        editing = studio.authoring and not self._presenting
+        narrow = self._narrow = self.width() < _NARROW
         if editing and not self.editor:
             self._build_editor()
         if self.editor and not (editing and narrow):
@@ -90,7 +96,7 @@ class Stage(QWidget):
             self.editor.show()
         self._editor_card.setVisible(editing and not narrow)
         guest = self.editor if editing and narrow else None
-        as_scene = self.sidebar.refresh(guest, presenting=self._presenting) == "scene"
+        as_scene = self.sidebar.refresh(guest, presenting=self._presenting) != "all"
         playback = not (scene and as_scene) or "playback" in scene.controls
         self.transport.setVisible(playback)
         self._fit_to_room()
@@ -111,7 +117,7 @@ class Stage(QWidget):
                 layout.removeWidget(self._verdict_card)
             home.addWidget(self._verdict_card)
         crowded = self.width() < 900 and not in_scene  # by the fixes' buttons
-        self.verdict.setFixedHeight(58 if crowded else 38 if short else 44)
+        self.verdict.set_usual_height(58 if crowded else 38 if short else 44)
 
     def _build_editor(self) -> None:
         from gdstudio.gui.lesson.editor import Editor

@@ -134,9 +134,10 @@ class Window(QMainWindow):
     def _show_title(self) -> None:
         document = self.studio.document
         name = document.name.replace("[*]", "[*][*]")  # Qt's mark for where the asterisk goes
-        # Here, since a message box would interrupt a lecture.
-        risk = " – no recovery copy can be written; save your work" * self.recovery.failing
-        self.setWindowTitle(f"{name}[*] – gdstudio{risk * document.modified}")
+        title = f"{name}[*] – gdstudio"
+        if self.recovery.failing and document.modified:  # a message box would interrupt a lecture
+            title += " – no recovery copy can be written; save your work"
+        self.setWindowTitle(title)
         self.setWindowModified(document.modified)
 
     def _dress(self, *_: object) -> None:

@@ -4,16 +4,20 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from driver import pixels
 from hypothesis import given
 from hypothesis import strategies as st
-from PySide6.QtCore import QPoint, QRect, QSize
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea
 
+from gdstudio.document.edits import change_entry
 from gdstudio.files.project import TILES
 from gdstudio.gui.panels.tiling import GAP, SHORT, places
 from gdstudio.gui.plots.axis import Axis, Scale
 from gdstudio.gui.plots.clipping import clipped
 from gdstudio.gui.widgets.key import Key
+from gdstudio.lessons.catalogue import lesson_titles
 
 AT_200_PERCENT = (960, 500)
 
@@ -131,3 +135,44 @@ def test_on_a_small_projector_no_switch_is_squashed(app):
         for switch in app.board.findChildren(QAbstractButton):
             if switch.isVisible() and switch.text():
                 assert switch.width() >= switch.sizeHint().width(), switch.text()
+
+
+def test_typing_and_tab_go_on_when_the_editor_moves(app):
+    app.press("Ctrl+K")
+    stage = app.window.stage
+    stage.editor.form.text.setFocus()
+    for width in (1100, 1400, 1100):
+        app.window.resize(width, 800)
+        app.settle()
+        assert stage.editor.form.text.hasFocus()
+    stage.sidebar.pages.buttons["editor"].setFocus()
+    QTest.keyClick(app.window.focusWidget(), Qt.Key.Key_Tab)
+    assert stage.editor.isAncestorOf(app.window.focusWidget())
+
+
+def test_the_play_commands_follow_the_transport_through_a_resize(app):
+    app.window.lessons.open_built_in(next(iter(lesson_titles())))
+    app.settle()
+    app.press("Ctrl+L")
+    app.click("All controls")
+    for width in (1024, 1400):
+        app.window.resize(width, 700)
+        app.settle()
+        playable = app.window.menus.actions["Play or pause"].isEnabled()
+        assert playable == app.window.stage.transport.isVisible()
+
+
+@pytest.mark.parametrize("comparison", ["The three variants", "Race the optimizers"])
+def test_a_long_verdict_and_large_costs_are_seen_whole(app, comparison):
+    app.window.resize(940, 500)
+    app.studio.change_settings({"model": "polynomial", "noise": 20_000})
+    app.settle()
+    app.menu(comparison)
+    app.studio.edit(lambda project: change_entry(project, 0, name="run-2 -3_" + "x" * 40))
+    app.settle()
+    words, table = app.verdict.reason, app.board.side.table
+    assert words.heightForWidth(words.width()) <= words.height() and "(run-2 -3_xx" in words.text()
+    assert table.columnWidth(1) >= table.sizeHintForColumn(1)
+    app.press("End")
+    edge = pixels(app.window.stage.readouts.grab())[:, -1]
+    assert len(app.readouts["Cost J"]) > 9 and (edge == edge[0]).all()

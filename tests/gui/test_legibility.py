@@ -115,6 +115,16 @@ def test_a_step_that_lands_on_zero_shows_zero(app):
     assert not any("e−" in text for text in app.readouts.values())
 
 
+@pytest.mark.parametrize("scale", ["none", "standardize"])
+def test_a_line_through_the_origin_stays_there(app, scale):
+    changes = {"intercept": 0, "slope": 0.7, "noise": 0, "optimizer": "newton", "scale": scale}
+    app.studio.change_settings(changes)
+    app.settle()
+    for _ in range(4):
+        app.press("Right")
+        assert app.readouts["Line"] == "y = 0.000 + 0.7000x"
+
+
 def test_a_scene_of_one_step_is_not_called_slow(app):
     at_scene(app, 3, 3)
     app.press("PgDown", "End")

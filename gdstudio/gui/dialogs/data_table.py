@@ -72,7 +72,7 @@ class DataTable(QDialog):
     def delete_rows(self) -> None:
         selection = self.view.selectionModel().selection()
         if spans := list(map(selection.at, range(selection.count()))):
-            rows = np.concatenate([np.arange(span.top(), span.bottom() + 1.0) for span in spans])
+            rows = np.concatenate([np.arange(span.top(), span.bottom() + 1) for span in spans])
             self._studio.edit_with_snapshot(
                 lambda p, snapshot: data_edits.delete_rows(p, snapshot.plans, rows)
             )

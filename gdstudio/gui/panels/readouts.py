@@ -1,7 +1,5 @@
 """The selected run's numbers at the cursor. Drawn by hand: labels would relayout every frame."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPaintEvent, QResizeEvent
@@ -49,13 +47,16 @@ class Readouts(QWidget):
                 painter.setPen(QColor(colours.muted))
                 for caption, x in zip(self.values, lefts, strict=True):
                     painter.drawText(x, 13, caption)
-            painter.setFont(theme.figures(16, bold=True))
             painter.setPen(QColor(colours.text))
+            measure = QFontMetrics(theme.figures(16, bold=True))
             for (caption, value), x, width in zip(
                 self.values.items(), lefts, self._widths, strict=True
             ):
                 if caption in _EQUATIONS:
-                    value = _fitted(value, painter.fontMetrics(), width - 12)
+                    value = _fitted(value, measure, width - 12)
+                # A number that outgrows its column is set smaller, since part of it would mislead.
+                pixels = 16 * min(1, (width - 2) / (measure.horizontalAdvance(value) or 1))
+                painter.setFont(theme.figures(max(int(pixels), 8), bold=True))
                 painter.drawText(x, 34, value)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -73,8 +74,9 @@ class Readouts(QWidget):
         scaled = ", scaled" if snapshot.run.scale == "standardize" else ""
         self._symbols = {index: names[index] + scaled for index in view.pair if index < len(names)}
         self._brief = False
+        costs = (number(cost, 4, pad=True) for cost in snapshot.run.cost_range)
         last = self._read(snapshot, snapshot.run.steps) | dict.fromkeys(
-            _score_names(snapshot.run), "0.00000"
+            _score_names(snapshot.run), max("0.00000", *costs, key=measure)
         )
         widths = [
             max(measure(value) + 14, 56 if caption in ("Step", "Epoch") else 90)
@@ -117,7 +119,8 @@ class Readouts(QWidget):
 
     def _read(self, snapshot: Snapshot, step: int) -> dict[str, str]:
         run, fit = snapshot.run, snapshot.problem
-        theta = _without_dust(run.trace.thetas.__getitem__, step)
+        tidy = _without_dust(run, step)
+        theta = tidy if run.scale == "none" else run.trace.thetas[step]
         values = {"Step": f"{work_after(run.plan, step, 'steps'):,}"}
         if isinstance(fit, Fit):
             values["Epoch"] = f"{run.plan.batches.epoch_of(step):,}"
@@ -128,14 +131,17 @@ class Readouts(QWidget):
             # The formula would tell a blindfolded walker where the valley is.
             return values | {"Surface": "hidden" if self._studio.view.blindfold else formula}
         names = feature_symbols(fit.data.features) if self._brief else ()
-        line = fit.written(_without_dust(run.theta_at, step), pad=True, symbols=names)
+        line = fit.written(tidy, pad=True, symbols=names)
         return values | {"Line" if fit.model.straight else "Fit": true_minus(line)}
 
 
-def _without_dust(theta_at: Callable[[int], Floats], step: int) -> Floats:
-    """A step that lands on 0 leaves a rounding error there, which no blackboard would show."""
-    theta, before = theta_at(step), theta_at(max(step - 1, 0))
-    return np.where(np.abs(theta) < 4e-15 * np.abs(before), 0.0, theta)
+def _without_dust(run: Run, step: int) -> Floats:
+    """θ in the data's units. Landing on 0 leaves a rounding error that no blackboard would show."""
+    theta, before, fit = run.theta_at(step), run.theta_at(max(step - 1, 0)), run.plan.problem
+    theta = np.where(np.abs(theta) < 4e-15 * np.abs(before), 0.0, theta)
+    if step and isinstance(fit, Fit) and fit.quadratic and fit.model.intercept:
+        return fit.summary.tidied(theta)
+    return theta
 
 
 def _score_names(run: Run) -> list[str]:

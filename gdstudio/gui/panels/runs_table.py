@@ -47,11 +47,11 @@ class RunsTable(FiguresTable):
                 f"{unit} to 1%": "The work until the cost first came within 1% of its minimum.",
             }
         )
-        for column, width in enumerate((78, 70, 46 + 9 * len(unit)), 1):
-            self.setColumnWidth(column, width)
         self.set_rows(
             [[name, *self._figures(snapshot, i)] for i, name in enumerate(snapshot.names)]
         )
+        for column, least in enumerate((78, 70, 46 + 9 * len(unit)), 1):
+            self.setColumnWidth(column, max(least, self.sizeHintForColumn(column)))
         for index, entry in enumerate(snapshot.project.runs):
             name = self.cell(index, 0)
             name.setIcon(_swatch(entry.look))

@@ -1,9 +1,9 @@
 """The line along the bottom: the verdict and its fixes, progress, or why an edit was refused."""
 
 from functools import partial
-from textwrap import shorten
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from gdstudio.core.numbers import count, show
@@ -32,11 +32,11 @@ class VerdictBar(QWidget):
         self._studio = studio
         self._fixes: tuple[Fix, ...] = ()
         self._withheld = self._postponed = False
+        self._usual_height = 44
         self._rehearsed: Deferred[tuple[Fix, ...]] = Deferred(self)
         self._rehearsed.arrived.connect(self._offer_fixes)
         self._badge = Badge()
         self.outcome, self.reason = label(bold=True), label(wrap=True)
-        # Fixed, or a longer sentence would resize the plots under the user's hand.
         self.reason.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.fix_buttons = [button("", partial(self._apply, index)) for index in range(2)]
         self.progress = QProgressBar(textVisible=False, maximum=1000)
@@ -44,7 +44,7 @@ class VerdictBar(QWidget):
         self.cancel = button("Cancel", studio.stop_computing, "Keep the steps made so far (Esc)")
         self.restart = button("Compute it all", studio.recompute)
         self._extras = [*self.fix_buttons, self.progress, self.cancel, self.restart]
-        layout = row(self._badge, self.outcome, self.reason, *self._extras)
+        layout = self._row = row(self._badge, self.outcome, self.reason, *self._extras)
         layout.setStretchFactor(self.reason, 1)
         self.setLayout(layout)
         self._say("", "")
@@ -55,6 +55,13 @@ class VerdictBar(QWidget):
         studio.refused.connect(self._show_refusal)
         studio.player.moved.connect(self._reveal_at_end)
         studio.player.ended.connect(self._announce_end)
+
+    def set_usual_height(self, height: int) -> None:
+        self._usual_height = height
+        self._fit_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
 
     def _refresh(self) -> None:
         self._slow.stop()
@@ -86,11 +93,10 @@ class VerdictBar(QWidget):
             self._fixes = self._fixes_for(snapshot.run, verdict)
             for widget, fix in zip(self.fix_buttons, self._fixes, strict=False):
                 widget.setText(fix.label)
-            name = shorten(snapshot.names[snapshot.project.selected], 30, placeholder="…")
-            whose = f" ({name})" if len(snapshot.runs) > 1 else ""
-            self._say(
-                verdict.outcome, verdict.reason + whose, *self.fix_buttons[: len(self._fixes)]
-            )
+            fixes, name = self.fix_buttons[: len(self._fixes)], ""
+            if len(snapshot.runs) > 1:
+                name = snapshot.names[snapshot.project.selected]
+            self._say(verdict.outcome, verdict.reason, *fixes, whose=name)
 
     def _meets_goal(self, run: Run) -> bool:
         """The verdict's own measure of arriving is stricter, and would seem to disagree."""
@@ -137,7 +143,7 @@ class VerdictBar(QWidget):
         self._say("Not changed", f"{reason}.")
         announce(self, f"Not changed: {reason}")
 
-    def _say(self, outcome: str, reason: str, *extras: QWidget) -> None:
+    def _say(self, outcome: str, reason: str, *extras: QWidget, whose: str = "") -> None:
         colours, mood = theme.current(), _MOODS.get(outcome, "caution")
         colour = colours.muted if outcome in _NEUTRAL else getattr(colours, mood)
         style = f"color: {colour}"
@@ -145,10 +151,19 @@ class VerdictBar(QWidget):
             self.outcome.setStyleSheet(style)
         self._badge.show_icon(mood, colour)
         self.outcome.setText(outcome)
-        self.reason.setText(true_minus(reason[:1].upper() + reason[1:]))
+        name = self.fontMetrics().elidedText(whose, Qt.TextElideMode.ElideRight, 220)
+        sentence = true_minus(reason[:1].upper() + reason[1:])
+        self.reason.setText(f"{sentence} ({name})" if name else sentence)
         explain(self.reason, self.reason.text())
         for widget in self._extras:
             widget.setVisible(widget in extras)
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        """Only a sentence that would be cut may resize the plots under the user's hand."""
+        self._row.activate()
+        needed = self.reason.heightForWidth(max(self.reason.width(), 250)) + 2
+        self.setFixedHeight(max(self._usual_height, needed))
 
     def _apply(self, index: int) -> None:
         self._studio.change_settings(self._fixes[index].changes)
