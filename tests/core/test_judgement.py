@@ -210,6 +210,41 @@ def test_a_last_batch_dropped_from_their_own_shuffle(rows, size, seed):
     assert short.first_wrong_step >= -(-rows // size)
 
 
+@pytest.mark.parametrize("count", [3, 5])
+def test_a_few_steps_without_their_start_are_not_taken_for_another_start(count):
+    x, y = textbook.sample(5, 1)
+    run = run_of(x, y, variant="stochastic", order="shuffle")
+    for seed in range(30):
+        path = students.descend(
+            x, y, (0, 0), 0.05, count, size=1, order=students.own_shuffle(5, seed)
+        )
+        assert check(run, path[1:], "%.6f").correct is not False, seed
+
+
+@pytest.mark.parametrize("cost", ["mae", "huber"])
+@pytest.mark.parametrize("size", [1, 3])
+def test_batches_that_give_the_same_step_raise_no_false_alarm(cost, size):
+    x, y = np.array([[2.0, 1, 1, 2, 1, 1, 1, 1]]).T, np.array([6.0, 6, 6, 6, 6, 5, 5, 5])
+    run = run_of(x, y, variant="mini-batch", batch_size=size, order="shuffle", cost=cost)
+    for seed in range(15):
+        right, flipped = (
+            students.descend(
+                x,
+                y,
+                (0, 0),
+                0.05,
+                16,
+                size=size,
+                order=students.own_shuffle(8, seed),
+                cost=cost,
+                slip=slip,
+            )
+            for slip in (None, "sign")
+        )
+        assert check(run, right, "%.4g").correct is not False, seed
+        assert check(run, flipped, "%.4g").correct is False, seed
+
+
 def test_the_step_that_repeats_a_row_is_the_wrong_one():
     run, once = shuffled_run(23, 1, order="shuffle"), np.random.RandomState(0).permutation(23)
     path = shuffled_steps(23, 1, 30, lambda _: once, slip="dropped")

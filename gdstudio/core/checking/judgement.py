@@ -8,6 +8,7 @@ import numpy as np
 from gdstudio.core.arrays import CheckIn
 from gdstudio.core.checking import mistakes
 from gdstudio.core.checking.agreement import rows_on_path
+from gdstudio.core.checking.any_order import AnyOrder
 from gdstudio.core.checking.attempt import Attempt
 from gdstudio.core.checking.conclusions import Conclusions
 from gdstudio.core.checking.epochs import row_use
@@ -54,9 +55,11 @@ class _Judge:
 
         begun = [each for each in matches if each.attempt.has_start and each.attempt.starts_right]
         best, *others = sorted(begun or matches, key=lambda each: each.missed)
+        blame = self._blame([best, *others], search.in_order) if best.missed else None
+        if self._shuffles and (attempt := self._right_after_all(best, blame)):
+            return self._each_step_possible(attempt)
         if not best.missed:  # only the start differs
             return self._say.wrong(best, [])
-        blame = self._blame([best, *others], search.in_order)
         if self._shuffles:
             if self._order_is_plain(best, blame):
                 return self._say.wrong(*(blame or (best, [])))
@@ -64,6 +67,25 @@ class _Judge:
         if not blame and not self._plan.batches.whole and search.is_some_order(best.attempt):
             blame = _Blame(best, [Suspect(mistakes.SHUFFLED, best.attempt, best.method)])
         return self._say.wrong(*(blame or (best, [])))
+
+    def _right_after_all(self, best: Match, blame: _Blame | None) -> Attempt | None:
+        """A reading in which some batch gives each step, where a known order may fit by chance.
+
+        A few steps can follow it as if the first row were a start. And where the loss is
+        straight, many batches give the very same step.
+        """
+        search, settings = self._search, self._plan.settings
+        is_straight = settings.cost in ("mae", "huber") and not settings.chosen_model.classifies
+        weak = not (best.attempt.starts_right or search.shows_order(best.attempt, best.method))
+        methods = [each.method for each in blame.culprits] if blame else []
+        if not (is_straight or weak) or any(each.stuck_at is not None for each in methods):
+            return None
+        for attempt in self._readings:
+            test = AnyOrder(attempt, attempt.method)
+            is_telling = attempt.starts_right and test.tries_all and test.checkable == len(attempt)
+            if is_telling and test.rows_explained(search.check_in) == len(attempt):
+                return attempt
+        return None
 
     def _matches(self) -> list[Match]:
         """Each reading in turn, in the run's order of rows or the data's, until one is right."""
