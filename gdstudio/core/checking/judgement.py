@@ -56,30 +56,32 @@ class _Judge:
         begun = [each for each in matches if each.attempt.has_start and each.attempt.starts_right]
         best, *others = sorted(begun or matches, key=lambda each: each.missed)
         blame = self._blame([best, *others], search.in_order) if best.missed else None
-        if self._shuffles and (attempt := self._right_after_all(best, blame)):
-            return self._each_step_possible(attempt)
+        if self._shuffles:
+            finding = (
+                self._say.wrong(*(blame or (best, [])))
+                if not best.missed or self._order_is_plain(best, blame)
+                else self._in_any_order([each.attempt for each in begun or matches], blame)
+            )
+            innocent = finding.correct is False and self._right_after_all(blame)
+            return self._each_step_possible(innocent) if innocent else finding
         if not best.missed:  # only the start differs
             return self._say.wrong(best, [])
-        if self._shuffles:
-            if self._order_is_plain(best, blame):
-                return self._say.wrong(*(blame or (best, [])))
-            return self._in_any_order([each.attempt for each in begun or matches], blame)
         if not blame and not self._plan.batches.whole and search.is_some_order(best.attempt):
             blame = _Blame(best, [Suspect(mistakes.SHUFFLED, best.attempt, best.method)])
         return self._say.wrong(*(blame or (best, [])))
 
-    def _right_after_all(self, best: Match, blame: _Blame | None) -> Attempt | None:
-        """A reading in which some batch gives each step, where a known order may fit by chance.
+    def _right_after_all(self, blame: _Blame | None) -> Attempt | None:
+        """A reading in which some batch gives each step, unless a mistake fits too well to doubt.
 
-        A few steps can follow it as if the first row were a start. And where the loss is
-        straight, many batches give the very same step.
+        A known order can fit by chance: over a few steps, or where many batches give the same one.
         """
-        search, settings = self._search, self._plan.settings
-        is_straight = settings.cost in ("mae", "huber") and not settings.chosen_model.classifies
-        weak = not (best.attempt.starts_right or search.shows_order(best.attempt, best.method))
-        methods = [each.method for each in blame.culprits] if blame else []
-        if not (is_straight or weak) or any(each.stuck_at is not None for each in methods):
-            return None
+        search = self._search
+        for _, attempt, method in blame.culprits if blame else ():
+            is_about_rows = method.stuck_at is not None or method.drops_last
+            in_known_order = not method.batches.whole and search.shows_order(attempt, method)
+            fits_all = search.in_order(attempt, method) == len(attempt)
+            if fits_all and (is_about_rows or in_known_order):
+                return None
         for attempt in self._readings:
             test = AnyOrder(attempt, attempt.method)
             is_telling = attempt.starts_right and test.tries_all and test.checkable == len(attempt)
