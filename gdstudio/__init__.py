@@ -15,7 +15,7 @@ from gdstudio.core.run import Run, complete
 from gdstudio.core.settings import Settings, refuse_generator_options
 from gdstudio.core.sweeps import Sweep
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 __all__ = ["Run", "Sweep", "run", "show", "sweep"]
 
 
