@@ -170,8 +170,14 @@ def slider(rows, size, epochs, target):
             settle(window)
             rates.append(window.studio.snapshot.run.alpha)
 
-        ours = statistics.median(seconds(move, value) for value in range(4000, 7000, 100))
-        assert len(set(rates)) == len(rates)
+        def median_move(*, dragged):
+            handle.setSliderDown(dragged)
+            rates.clear()
+            time = statistics.median(seconds(move, value) for value in range(4000, 7000, 100))
+            assert len(set(rates)) == len(rates)
+            return time
+
+        ours, by_key = median_move(dragged=True), median_move(dragged=False)
     x, y = textbook_loop.make_data(rows)
     peer = MatplotlibWindow(x, y, *textbook_loop.descend(x, y, 0.1, size, epochs), size, blit=False)
 
@@ -185,6 +191,7 @@ def slider(rows, size, epochs, target):
     peer.close()
     work = f"Slider to picture: stochastic, {rows:,} rows × {epochs} epochs"
     report(work, ours, "loop, then redraw", theirs, target)
+    report("The same by key, until the fixes are up too", by_key, "loop, then redraw", theirs)
 
 
 def play(work, window, still_computing):
