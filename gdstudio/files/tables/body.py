@@ -24,6 +24,7 @@ class Body:
         self.resumptions: list[int] = []  # lines of data that follow a blank line
         self.summaries: dict[int, int] = {}  # the lines of rows labelled as totals, by row
         self.notes = list(layout.notes)
+        self._gaps_defeat_shortcut = False
         self._last_filled = 0  # the last line that was not blank
 
     def add(self, chunk: Chunk) -> None:
@@ -59,8 +60,11 @@ class Body:
         if len(marks) > 1 or not all(column.is_numeric for column in self.columns):
             return 0
         gappy = any(column.numbers <= 0.9999 * self.rows for column in self.columns)
+        if gappy and self._gaps_defeat_shortcut:
+            return 0
         numbers = chunk.numbers(len(self.columns), min(marks, default=None), gappy=gappy)
         if numbers is None:
+            self._gaps_defeat_shortcut = gappy  # as NA does, and then each try only costs time
             return 0
         for column, values in zip(self.columns, numbers.T, strict=True):
             column.add_numbers(values)
