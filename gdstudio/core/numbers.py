@@ -4,6 +4,10 @@ import math
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from gdstudio.core.arrays import Floats
+
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:([,. ])\d{3})(?:\1\d{3})*")
 _ROUND_LEADS = (1, 2, 3, 5, 10)
 
@@ -61,6 +65,12 @@ def weighted_sum(
         sign = (" - " if weight < 0 else " + ") if text else "-" * (weight < 0)
         text += f"{sign}{size}{times}{name}"
     return text
+
+
+def round_rates(lowest_power: int, powers: int) -> Floats:
+    """1, 2 and 5 times each power of ten."""
+    span = range(lowest_power, lowest_power + powers)
+    return np.array([float(f"{lead}e{power}") for power in span for lead in (1, 2, 5)])
 
 
 def round_down(value: float) -> float:

@@ -11,11 +11,11 @@ import numpy as np
 from gdstudio.core import limits
 from gdstudio.core.fit import Fit
 from gdstudio.core.forecast import Forecast
-from gdstudio.core.numbers import count, round_down, round_up, show
+from gdstudio.core.numbers import count, round_down, round_rates, round_up, show
 from gdstudio.core.plan import Plan
 from gdstudio.core.rehearsal import Rehearsal, rehearse
 from gdstudio.core.trace import Trace
-from gdstudio.core.tuning import round_rates, tuned_alpha
+from gdstudio.core.tuning import tuned_alpha
 from gdstudio.core.verdict import Fix, Verdict
 
 STANDARDIZE = Fix("Standardize", {"scale": "standardize", "alpha": None, "epochs": None})

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdstudio.core.arrays import Floats
+from gdstudio.core.numbers import round_rates
 from gdstudio.core.plan import Plan
 from gdstudio.core.stretches import fresh_state, walk
 
@@ -30,12 +31,6 @@ def trial(plan: Plan) -> Trial:
     rows = batches.size, batches.whole, batches.skipped, settings.order, settings.seed
     key = plan.optimizer, rows, plan.start.tobytes()
     return plan.problem.remembered(key, lambda: _search(plan))
-
-
-def round_rates(lowest_power: int, powers: int) -> Floats:
-    """1, 2 and 5 times each power of ten."""
-    span = range(lowest_power, lowest_power + powers)
-    return np.array([float(f"{lead}e{power}") for power in span for lead in (1, 2, 5)])
 
 
 def _search(plan: Plan) -> Trial:

@@ -7,6 +7,7 @@ import numpy as np
 
 from gdstudio.core.arrays import Floats
 from gdstudio.core.formula import Formula
+from gdstudio.core.numbers import round_rates
 from gdstudio.core.objective import SurfaceCost
 
 Point = tuple[float, float]
@@ -44,8 +45,7 @@ def safe_rate(formula: Formula, start: Floats, longest_step: float) -> float:
     sharpness = max(2 * curvature, steepness / longest_step) or 1.0
     ceiling = 1 / float(np.clip(sharpness, 1e-12, 1e300))
     power = math.floor(math.log10(ceiling))
-    round_rates = [float(f"{digit}e{power - drop}") for drop in range(3) for digit in (5, 2, 1)]
-    rates = [rate for rate in round_rates if rate <= ceiling]
+    rates = [float(rate) for rate in round_rates(power - 2, 3)[::-1] if rate <= ceiling]
     # The surface may curve more sharply further down, which only a trial can show.
     return next((rate for rate in rates if _never_climbs(surface, start, rate)), rates[-1])
 

@@ -47,6 +47,11 @@ class AnyOrder:
         most = 1 if plan.optimizer.memory else _MOST_VALUES // self._values_per_step
         return min(self.attempt.unbroken, 1 + most)
 
+    @property
+    def is_exhaustive(self) -> bool:
+        """Whether every batch is tried, at every step."""
+        return self.tries_all and self.checkable == len(self.attempt)
+
     def rows_explained(self, check_in: CheckIn) -> int:
         done, steps = 0, self.checkable - 1
         while done < steps:

@@ -85,8 +85,7 @@ class Search:
         controls = (replace(method, move=partial(np.multiply, factor)) for factor in (-1, 2, 0.5))
         test = AnyOrder(attempt, method)
         return (
-            test.tries_all
-            and test.checkable == len(attempt)
+            test.is_exhaustive
             and all(self.in_any_order(head, control) < len(head) for control in controls)
             and test.rows_explained(self.check_in) == len(attempt)
         )

@@ -57,18 +57,23 @@ class _Judge:
         best, *others = sorted(begun or matches, key=lambda each: each.missed)
         blame = self._blame([best, *others], search.in_order) if best.missed else None
         if self._shuffles:
-            finding = (
-                self._say.wrong(*(blame or (best, [])))
-                if not best.missed or self._order_is_plain(best, blame)
-                else self._in_any_order([each.attempt for each in begun or matches], blame)
-            )
-            innocent = finding.correct is False and self._right_after_all(blame)
-            return self._each_step_possible(innocent) if innocent else finding
+            return self._under_a_shuffle(best, blame, [each.attempt for each in begun or matches])
         if not best.missed:  # only the start differs
             return self._say.wrong(best, [])
         if not blame and not self._plan.batches.whole and search.is_some_order(best.attempt):
             blame = _Blame(best, [Suspect(mistakes.SHUFFLED, best.attempt, best.method)])
         return self._say.wrong(*(blame or (best, [])))
+
+    def _under_a_shuffle(
+        self, best: Match, blame: _Blame | None, attempts: list[Attempt]
+    ) -> Finding:
+        if not best.missed or self._order_is_plain(best, blame):
+            finding = self._say.wrong(*(blame or (best, [])))
+        else:
+            finding = self._in_any_order(attempts, blame)
+        if finding.correct is False and (attempt := self._right_after_all(blame)):
+            return self._each_step_possible(attempt)
+        return finding
 
     def _right_after_all(self, blame: _Blame | None) -> Attempt | None:
         """A reading in which some batch gives each step, unless a mistake fits too well to doubt.
@@ -77,14 +82,14 @@ class _Judge:
         """
         search = self._search
         for _, attempt, method in blame.culprits if blame else ():
+            if search.in_order(attempt, method) < len(attempt):
+                continue
             is_about_rows = method.stuck_at is not None or method.drops_last
-            in_known_order = not method.batches.whole and search.shows_order(attempt, method)
-            fits_all = search.in_order(attempt, method) == len(attempt)
-            if fits_all and (is_about_rows or in_known_order):
+            if is_about_rows or (not method.batches.whole and search.shows_order(attempt, method)):
                 return None
         for attempt in self._readings:
             test = AnyOrder(attempt, attempt.method)
-            is_telling = attempt.starts_right and test.tries_all and test.checkable == len(attempt)
+            is_telling = attempt.starts_right and test.is_exhaustive
             if is_telling and test.rows_explained(search.check_in) == len(attempt):
                 return attempt
         return None

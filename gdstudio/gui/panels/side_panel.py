@@ -60,13 +60,9 @@ class SidePanel(QWidget):
     @property
     def showing(self) -> Side:
         page = self._stack.currentWidget()
-        return (
-            "arithmetic"
-            if page is self.inside
-            else "plot"
-            if isinstance(page, PlotPanel)
-            else "table"
-        )
+        if page is self.inside:
+            return "arithmetic"
+        return "plot" if isinstance(page, PlotPanel) else "table"
 
     def show_tabs(self, titles: list[str], front: str) -> None:
         self.tabs.blockSignals(True)

@@ -44,9 +44,9 @@ class VerdictBar(QWidget):
         self.cancel = button("Cancel", studio.stop_computing, "Keep the steps made so far (Esc)")
         self.restart = button("Compute it all", studio.recompute)
         self._extras = [*self.fix_buttons, self.progress, self.cancel, self.restart]
-        layout = self._row = row(self._badge, self.outcome, self.reason, *self._extras)
-        layout.setStretchFactor(self.reason, 1)
-        self.setLayout(layout)
+        self._row = row(self._badge, self.outcome, self.reason, *self._extras)
+        self._row.setStretchFactor(self.reason, 1)
+        self.setLayout(self._row)
         self._say("", "")
         self._slow = QTimer(self, singleShot=True, interval=200)
         self._slow.timeout.connect(self._refresh)
@@ -57,8 +57,9 @@ class VerdictBar(QWidget):
         studio.player.ended.connect(self._announce_end)
 
     def set_usual_height(self, height: int) -> None:
-        self._usual_height = height
-        self._fit_height()
+        if height != self._usual_height:
+            self._usual_height = height
+            self._fit_height()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_height()

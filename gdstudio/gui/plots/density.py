@@ -9,8 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from gdstudio.core.arrays import Floats
 from gdstudio.gui.plots.canvas import Canvas
 from gdstudio.gui.plots.marks import Dots, Mark, Picture
-from gdstudio.gui.plots.sheets import coloured
-from gdstudio.gui.theme import tint
+from gdstudio.gui.plots.sheets import shaded
 from gdstudio.gui.worker import Report
 
 _BIN_PIXELS = 3
@@ -47,7 +46,7 @@ class Density:
     def marks(self, canvas: Canvas, colour: str) -> list[Mark]:
         """Placed for `canvas`, which during a pan is not yet the one it was binned for."""
         down, across = self.shades.shape
-        image = coloured(self.shades, (tint(colour, shade / 255) for shade in range(256)))
+        image = shaded(self.shades, colour)
         left, top, _, _ = self.canvas.box
         far = self.canvas.values(QPointF(left + across * _BIN_PIXELS, top + down * _BIN_PIXELS))
         corners = canvas.pixels([self.canvas.ranges[0], far[0]], [self.canvas.ranges[3], far[1]])

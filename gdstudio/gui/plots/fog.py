@@ -11,8 +11,7 @@ from gdstudio.document.arithmetic import number
 from gdstudio.gui import theme
 from gdstudio.gui.plots.canvas import Canvas
 from gdstudio.gui.plots.marks import Picture
-from gdstudio.gui.plots.sheets import coloured
-from gdstudio.gui.theme import tint
+from gdstudio.gui.plots.sheets import shaded
 
 _GRID = 96
 
@@ -46,8 +45,7 @@ class Fog:
 
     def _paint(self, canvas: Canvas, sight: float) -> Picture:
         shades = (255 * np.clip(3 * self._distances / sight - 2.2, 0, 1)).astype(np.uint8)
-        tints = (tint(theme.current().fog, shade / 255) for shade in range(256))
-        return Picture(coloured(shades, tints), QRectF(canvas.rect))
+        return Picture(shaded(shades, theme.current().fog), QRectF(canvas.rect))
 
 
 class Altimeter:

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QPixmap
 
+from gdstudio.gui.theme import tint
+
 FAINT = 0.28  # the opacity of whatever lies ahead of the cursor
 
 
@@ -24,3 +26,7 @@ def coloured(numbers: NDArray[np.uint8], colours: Iterable[QColor]) -> QImage:
     image = QImage(numbers.data, across, down, across, QImage.Format.Format_Indexed8)
     image.setColorTable([colour.rgba() for colour in colours])
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def shaded(opacities: NDArray[np.uint8], colour: str) -> QImage:
+    return coloured(opacities, (tint(colour, shade / 255) for shade in range(256)))

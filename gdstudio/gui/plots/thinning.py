@@ -6,9 +6,8 @@ from gdstudio.core.arrays import Floats, Indices
 
 _ALWAYS_KEPT = 200
 _SEGMENTS_PER_GRID = 3000
-SLICE_STEPS = (
-    16_384  # the grid coarsens only between slices, so a live run looks like a finished one
-)
+# The grid coarsens only between slices, so a live run looks like a finished one.
+SLICE_STEPS = 16_384
 
 
 def column_extremes(values: Floats, starts: Indices) -> tuple[Floats, Floats]:
