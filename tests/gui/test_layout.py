@@ -176,3 +176,15 @@ def test_a_long_verdict_and_large_costs_are_seen_whole(app, comparison):
     app.press("End")
     edge = pixels(app.window.stage.readouts.grab())[:, -1]
     assert len(app.readouts["Cost J"]) > 9 and (edge == edge[0]).all()
+
+
+def test_a_heading_is_shown_whole_or_not_at_all(app):
+    app.type("features", 5)
+    app.studio.set_view(tab="Values")
+    table = app.board.side.values
+    assert table.horizontalHeaderItem(0).text() == "Parameter"
+    app.press("F5")
+    app.window.resize(1024, 768)
+    app.settle()
+    heading = table.horizontalHeaderItem(0).text()
+    assert table.fontMetrics().horizontalAdvance(heading) < table.columnWidth(0)

@@ -1,5 +1,6 @@
 """Every parameter at the cursor, in both sets of units, beside its exact value."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 
 from gdstudio.document.arithmetic import labelled, number
@@ -27,7 +28,9 @@ class ValuesTable(FiguresTable):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self.horizontalHeader().setDefaultSectionSize(94 if self.width() > 300 else 82)
+        roomy = self.width() > 300
+        self.horizontalHeader().setDefaultSectionSize(94 if roomy else 82)
+        self.model().setHeaderData(0, Qt.Orientation.Horizontal, "Parameter" if roomy else "")
         self._refresh()
 
     def _refresh(self) -> None:
